@@ -1,0 +1,106 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size,
+                struct error *error) {
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        REFUSE(error, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct text_stream stream;
+    FILE *out = text_stream_open(&stream);
+    char chunk[16384];
+    size_t total = 0;
+    for (size_t count; total <= limit && (count = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        total += fwrite(chunk, 1, count, out);
+    int problem = ferror(file) ? errno : 0;
+    fclose(file);
+    char *text = text_stream_close(&stream, arena);
+    *size = total;
+    if (problem)
+        REFUSE(error, "cannot read %s: %s", path, strerror(problem));
+    else if (total > limit)
+        REFUSE(error, "%s is larger than the limit of %s", path, text_of_bytes((double)limit).text);
+    return problem || total > limit ? NULL : text;
+}
+
+bool file_write(const char *path, const char *text, struct error *error) {
+    char draft[PATH_MAX + 32];
+    snprintf(draft, sizeof draft, "%s.%d.part", path, getpid());
+    FILE *file = fopen(draft, "wxe");
+    if (!file)
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    bool written = fputs(text, file) >= 0;
+    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+        return true;
+    FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft);
+    return false;
+}
+
+bool file_make_directories(const char *path, struct error *error) {
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length == 0 || length >= sizeof partial)
+        return FAIL(error, "'%.200s' cannot name a directory", path);
+    for (size_t end = 1; end <= length; end++) {
+        if (path[end] && path[end] != '/')
+            continue;
+        snprintf(partial, end + 1, "%s", path);
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return FAIL(error, "cannot create %s: %s", partial, strerror(errno));
+    }
+    return true;
+}
+
+__attribute__((format(printf, 2, 0))) static char *
+rooted_path(struct arena *arena, const char *format, va_list arguments) {
+    const char *root = getenv("ASSAY_SYSTEM_ROOT");
+    return arena_printf(arena, "%s%s", root ? root : "", arena_vprintf(arena, format, arguments));
+}
+
+char *system_path(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = rooted_path(arena, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+char *system_text(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = rooted_path(arena, format, arguments);
+    va_end(arguments);
+    struct error ignored;
+    size_t size = 0;
+    char *text = file_read(arena, path, 16 << 20, &size, &ignored);
+    if (text && size && text[size - 1] == '\n')
+        text[size - 1] = 0;
+    return text;
+}
+
+text_list file_glob(struct arena *arena, const char *pattern) {
+    text_list paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            LIST_ADD(arena, paths, arena_text(arena, found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
+}
+
+const char *file_own_executable(struct arena *arena) {
+    char path[PATH_MAX] = "";
+    bool known = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
+    return arena_text(arena, known ? path : program_invocation_name);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+// Reads a file or pipe of at most `limit` bytes. The text is followed by a NUL.
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size,
+                struct error *error);
+// Writes the file whole under another name and renames it into place.
+bool file_write(const char *path, const char *text, struct error *error);
+bool file_make_directories(const char *path, struct error *error);
+
+// A path under /sys, /proc or /dev. ASSAY_SYSTEM_ROOT replaces the root, to replay a machine.
+char *system_path(struct arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+// The text of a system file without its last line break, or NULL.
+char *system_text(struct arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+// The paths that match a shell pattern, sorted.
+text_list file_glob(struct arena *arena, const char *pattern);
+const char *file_own_executable(struct arena *arena);

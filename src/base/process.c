@@ -1,0 +1,243 @@
+#include "base/process.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/clock.h"
+
+enum { LONGEST_LINE = 1 << 16, TICK_MS = 50 };
+static const double grace_seconds = 1; // from SIGTERM to SIGKILL
+// A process stuck in a driver ignores SIGKILL; the run must go on without it.
+static const double abandon_seconds = 4;
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+struct supervisor {
+    uv_loop_t loop;
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+    int interruption;
+};
+
+struct output {
+    uv_pipe_t pipe;
+    struct watch *watch;
+    char buffer[LONGEST_LINE + 1];
+    size_t length;
+    bool open;
+};
+
+struct watch {
+    struct supervisor *supervisor;
+    struct child *child;
+    uv_process_t process;
+    uv_timer_t timer;
+    uv_pipe_t input;
+    uv_write_t write;
+    struct output outputs[2];
+    double stopping_since;
+    bool exited, finished;
+};
+
+void child_made_progress(struct child *child, double patience) {
+    child->stall_allowance = child->stall_timeout * patience;
+    child->stall_deadline = clock_seconds() + child->stall_allowance;
+}
+
+static void finish(struct watch *watch) {
+    if (watch->finished)
+        return;
+    watch->finished = true;
+    uv_close((uv_handle_t *)&watch->process, NULL);
+    uv_close((uv_handle_t *)&watch->timer, NULL);
+    uv_close((uv_handle_t *)&watch->input, NULL);
+    uv_close((uv_handle_t *)&watch->outputs[0].pipe, NULL);
+    uv_close((uv_handle_t *)&watch->outputs[1].pipe, NULL);
+    if (watch->child->on_end)
+        watch->child->on_end(watch->child);
+}
+
+static void finish_if_drained(struct watch *watch) {
+    if (watch->exited && !watch->outputs[0].open && !watch->outputs[1].open)
+        finish(watch);
+}
+
+static void on_exit_of(uv_process_t *process, int64_t status, int signal) {
+    struct watch *watch = process->data;
+    watch->exited = true;
+    if (watch->stopping_since == 0) {
+        watch->child->ending = signal ? CHILD_SIGNALLED : CHILD_EXITED;
+        watch->child->status = signal ? signal : (int)status;
+        watch->stopping_since = clock_seconds();
+    }
+    kill(-process->pid, SIGKILL); // whatever it started and left
+    finish_if_drained(watch);
+}
+
+static void offer_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)suggested;
+    struct output *output = handle->data;
+    *buffer = uv_buf_init(output->buffer + output->length, LONGEST_LINE - (unsigned)output->length);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
+    (void)buffer;
+    struct output *output = stream->data;
+    struct watch *watch = output->watch;
+    output->open = count >= 0;
+    output->length += count > 0 ? (size_t)count : 0;
+    char *line = output->buffer, *limit = output->buffer + output->length;
+    while (line < limit) {
+        char *end = memchr(line, '\n', (size_t)(limit - line));
+        if (!end && output->open && limit - line < LONGEST_LINE)
+            break;
+        *(end ? end : limit) = 0;
+        watch->child->on_line(watch->child, line, output == &watch->outputs[1]);
+        line = end ? end + 1 : limit;
+    }
+    output->length = (size_t)(limit - line);
+    memmove(output->buffer, line, output->length);
+    finish_if_drained(watch);
+}
+
+static void stop(struct watch *watch, enum child_ending why) {
+    watch->child->ending = why;
+    watch->stopping_since = clock_seconds();
+    kill(-watch->process.pid, SIGTERM);
+}
+
+static void on_tick(uv_timer_t *timer) {
+    struct watch *watch = timer->data;
+    const struct child *child = watch->child;
+    double now = clock_seconds();
+    if (watch->stopping_since != 0) {
+        if (now > watch->stopping_since + abandon_seconds)
+            finish(watch);
+        else if (!watch->exited && now > watch->stopping_since + grace_seconds)
+            kill(-watch->process.pid, SIGKILL);
+    } else if (watch->supervisor->interruption) {
+        stop(watch, CHILD_INTERRUPTED);
+    } else if (child->timeout > 0 && now > child->started + child->timeout) {
+        stop(watch, CHILD_TIMED_OUT);
+    } else if (now > child->stall_deadline) {
+        stop(watch, CHILD_STALLED);
+    }
+}
+
+static char **null_terminated(struct arena *arena, const text_list *list) {
+    char **array = NEW_ARRAY(arena, char *, list->count + 1);
+    for (size_t i = 0; i < list->count; i++)
+        array[i] = arena_text(arena, list->items[i]);
+    return array;
+}
+
+static char **merged_environment(struct arena *arena, const text_list *changes) {
+    text_list merged = {0};
+    for (char **inherited = environ; *inherited; inherited++) {
+        bool replaced = false;
+        FOR_EACH (change, *changes)
+            replaced |= strncmp(*change, *inherited, strcspn(*change, "=") + 1) == 0;
+        if (!replaced)
+            LIST_ADD(arena, merged, *inherited);
+    }
+    FOR_EACH (change, *changes)
+        LIST_ADD(arena, merged, *change);
+    return null_terminated(arena, &merged);
+}
+
+static void start(struct arena *arena, struct watch *watch) {
+    uv_loop_t *loop = &watch->supervisor->loop;
+    struct child *child = watch->child;
+    uv_timer_init(loop, &watch->timer);
+    uv_pipe_init(loop, &watch->input, 0);
+    uv_stdio_container_t streams[3] = {
+        {UV_CREATE_PIPE | UV_READABLE_PIPE, {.stream = (uv_stream_t *)&watch->input}}};
+    for (int i = 0; i < 2; i++) {
+        struct output *output = &watch->outputs[i];
+        uv_pipe_init(loop, &output->pipe, 0);
+        output->pipe.data = output;
+        output->watch = watch;
+        output->open = true;
+        streams[i + 1] = (uv_stdio_container_t){UV_CREATE_PIPE | UV_WRITABLE_PIPE,
+                                                {.stream = (uv_stream_t *)&output->pipe}};
+    }
+    uv_process_options_t options = {.exit_cb = on_exit_of,
+                                    .file = child->arguments.items[0],
+                                    .args = null_terminated(arena, &child->arguments),
+                                    .env = merged_environment(arena, &child->environment),
+                                    .flags = UV_PROCESS_DETACHED,
+                                    .stdio_count = 3,
+                                    .stdio = streams};
+    watch->process.data = watch->timer.data = watch;
+    child->started = clock_seconds();
+    int problem = uv_spawn(loop, &watch->process, &options);
+    if (problem) {
+        child->ending = CHILD_NOT_STARTED;
+        child->status = -problem;
+        finish(watch);
+        return;
+    }
+    uv_buf_t input = uv_buf_init(arena_text(arena, child->input), (unsigned)strlen(child->input));
+    uv_write(&watch->write, (uv_stream_t *)&watch->input, &input, 1, NULL);
+    for (int i = 0; i < 2; i++)
+        uv_read_start((uv_stream_t *)&watch->outputs[i].pipe, offer_buffer, on_read);
+    uv_timer_start(&watch->timer, on_tick, TICK_MS, TICK_MS);
+}
+
+void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count) {
+    struct arena scope = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct watch *watch = NEW(&scope, struct watch);
+        watch->supervisor = supervisor;
+        watch->child = &children[i];
+        child_made_progress(&children[i], 1);
+        start(&scope, watch);
+    }
+    uv_run(&supervisor->loop, UV_RUN_DEFAULT);
+    arena_release(&scope);
+}
+
+static void on_signal(uv_signal_t *handle, int signal) {
+    ((struct supervisor *)handle->data)->interruption = signal;
+}
+
+int supervisor_interruption(struct supervisor *supervisor) {
+    // The loop looks for signals only while some handle keeps it alive.
+    uv_ref((uv_handle_t *)&supervisor->signals[0]);
+    uv_run(&supervisor->loop, UV_RUN_NOWAIT);
+    uv_unref((uv_handle_t *)&supervisor->signals[0]);
+    return supervisor->interruption;
+}
+
+static void supervisor_close(void *resource) {
+    struct supervisor *supervisor = resource;
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
+    uv_run(&supervisor->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&supervisor->loop);
+}
+
+static bool is_ignored(int signal) {
+    struct sigaction action;
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+struct supervisor *supervisor_open(struct arena *arena, struct error *error) {
+    struct supervisor *supervisor = NEW(arena, struct supervisor);
+    int problem = uv_loop_init(&supervisor->loop);
+    if (problem) {
+        FAIL(error, "cannot watch child processes: %s", uv_strerror(problem));
+        return NULL;
+    }
+    signal(SIGPIPE, SIG_IGN); // a child may die before it has read its input
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        uv_signal_t *handle = &supervisor->signals[i];
+        uv_signal_init(&supervisor->loop, handle);
+        handle->data = supervisor;
+        if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP)) // as under nohup
+            uv_signal_start(handle, on_signal, stop_signals[i]);
+        uv_unref((uv_handle_t *)handle);
+    }
+    arena_defer(arena, supervisor_close, supervisor);
+    return supervisor;
+}

@@ -1,0 +1,42 @@
+// Runs children, each in its own process group and under deadlines, and leaves none behind.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+enum child_ending {
+    CHILD_EXITED,
+    CHILD_SIGNALLED,
+    CHILD_TIMED_OUT,
+    CHILD_STALLED,
+    CHILD_INTERRUPTED,
+    CHILD_NOT_STARTED,
+};
+
+struct child {
+    text_list arguments;
+    text_list environment; // NAME=value, over our own
+    // Written to its standard input, which then stays open: end of file tells it that we died.
+    const char *input;
+    double timeout;       // seconds in all; 0 for no limit
+    double stall_timeout; // seconds between two calls of child_made_progress
+    void (*on_line)(struct child *child, const char *line, bool from_stderr);
+    void (*on_end)(struct child *child);
+    void *context;
+
+    enum child_ending ending;
+    int status; // the exit status, the signal, or errno
+    double started, stall_deadline, stall_allowance;
+};
+
+// Gives the child `patience` times its stall timeout from now.
+void child_made_progress(struct child *child, double patience);
+
+struct supervisor;
+
+// From here until the arena's release, SIGINT, SIGTERM and SIGHUP end the children, not us.
+struct supervisor *supervisor_open(struct arena *arena, struct error *error);
+// Runs the children at the same time and returns when all have ended.
+void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count);
+// The signal that interrupted us, or 0.
+int supervisor_interruption(struct supervisor *supervisor);

@@ -1,0 +1,19 @@
+// How the kinds of GPU work are sampled.
+#pragma once
+
+#include "measure/harness.h"
+
+// Short windows with rests between them keep arithmetic at its burst speed: the power cap, which
+// acts after some tens of milliseconds of load, never sets in.
+static const struct pace burst_pace = {.window_seconds = 0.004,
+                                       .rest_ratio = 2.5,
+                                       .precision = 0.002,
+                                       .time_cap = 0.4,
+                                       .least_windows = 6};
+
+static const struct pace memory_pace = {
+    .window_seconds = 0.002, .precision = 0.002, .time_cap = 0.2, .least_windows = 6};
+
+// Whatever else uses the host disturbs its link, so these take more samples.
+static const struct pace host_link_pace = {
+    .window_seconds = 0.005, .precision = 0.003, .time_cap = 0.25, .least_windows = 16};

@@ -1,0 +1,64 @@
+#include "base/clock.h"
+#include "cli/running.h"
+#include "judge/judge.h"
+#include "report/terminal.h"
+
+static const struct option_spec options[] = {
+    {RUN_FLAG("level", level), "How thorough to be", "standard", .choices = level_names},
+    {RUN_FLAG("print-config", print_config), "Print the config that would run, and stop"},
+    FLAG_FORCE,
+    FLAG_OUTPUT_DIR,
+    FLAG_OVERRIDES,
+    FLAG_HOSTS,
+    {0},
+};
+
+static int deliver(struct call *call, struct runner *runner, const struct node_verdict *verdict) {
+    static const int statuses[] = {[STATUS_OK] = EXIT_FIT,
+                                   [STATUS_WARN] = EXIT_FIT,
+                                   [STATUS_INCOMPLETE] = EXIT_INCOMPLETE,
+                                   [STATUS_DEFECTIVE] = EXIT_DEFECT};
+    json_object *json = json_owned(call->arena, verdict_to_json(verdict, 1));
+    const char *path = arena_printf(call->arena, "%s/verdict.json", runner->directory->path);
+    if (!json_write_file(path, json, &runner->first_error))
+        console_error(&call->console, "%s", runner->first_error.message);
+    if (call->global.output)
+        print_value(call, json_object_get(json), NULL);
+    else
+        print_verdict(call->arena, stdout, verdict);
+    return status_at_end(runner, statuses[node_verdict_status(verdict)]);
+}
+
+static int run_check(struct call *call) {
+    const struct run_flags *flags = call->flags;
+    double started = clock_seconds();
+    struct runner runner;
+    struct config config;
+    if (!runner_open(call, &runner) ||
+        !read_generated_config(call, &runner, (enum level)option_choice(level_names, flags->level),
+                               &config) ||
+        !plan_make(call->arena, &config, &runner.inventory, &runner.plan, &call->error))
+        return status_of_early_end(call, &runner);
+    if (flags->print_config) {
+        console_clear_status(&call->console);
+        fputs(document_to_yaml(call->arena, config.document), stdout);
+        return EXIT_FIT;
+    }
+    runner.directory = directory_open(call->arena, flags->output_dir, &config, false, &call->error);
+    if (!runner.directory)
+        return status_of_early_end(call, &runner);
+
+    runner_run(&runner);
+
+    struct node_verdict verdict;
+    do
+        judge_node(call->arena, &runner.inventory, &runner.plan, flags->force, &verdict);
+    while (runner_repeat_doubted(&runner));
+    console_note(&call->console, COLOUR_NONE, "Took %.1f s; the files are in %s",
+                 clock_seconds() - started, runner.directory->path);
+    return deliver(call, &runner, &verdict);
+}
+
+const struct command check_command = {"check",
+                                      "Find this node's hardware, test it and give a verdict",
+                                      options, sizeof(struct run_flags), run_check};

@@ -1,0 +1,76 @@
+#include "cli/running.h"
+#include "report/terminal.h"
+
+#define FLAG_CONFIG                                                                                \
+    {                                                                                              \
+        RUN_FLAG("config-file", config_file),                                                      \
+            "A config in SuperBench's form; unset, that of `check`", .alias = "-c"                 \
+    }
+
+static const struct option_spec run_options[] = {
+    FLAG_CONFIG,
+    FLAG_OVERRIDES,
+    FLAG_HOSTS,
+    FLAG_OUTPUT_DIR,
+    {RUN_FLAG("dry-run", dry_run), "Check the config, print the plan, and stop"},
+    FLAG_FORCE,
+    {RUN_FLAG("no-docker", no_docker), "No effect: no container is used"},
+    {0},
+};
+
+static const struct option_spec exec_options[] = {
+    FLAG_CONFIG, FLAG_OVERRIDES, FLAG_OUTPUT_DIR, FLAG_FORCE, {0}};
+
+static bool read_config(struct call *call, struct runner *runner, bool uses_modes,
+                        struct config *config) {
+    const struct run_flags *flags = call->flags;
+    if (!flags->config_file)
+        return read_generated_config(call, runner, LEVEL_STANDARD, config);
+    const struct node *document = document_read(call->arena, flags->config_file, &call->error);
+    if (!document ||
+        !config_read(call->arena, document, &flags->overrides, uses_modes, config, &call->error))
+        return false;
+    if (!uses_modes)
+        config->env = NULL;
+    runner->stall_timeout = config->stall_timeout;
+    return !config_needs_inventory(config) ||
+           runner_take_inventory(runner, &runner->inventory, &call->error);
+}
+
+static int run_config(struct call *call, bool uses_modes) {
+    const struct run_flags *flags = call->flags;
+    struct runner runner;
+    struct config config;
+    if (!runner_open(call, &runner) || !read_config(call, &runner, uses_modes, &config) ||
+        !plan_make(call->arena, &config, &runner.inventory, &runner.plan, &call->error))
+        return status_of_early_end(call, &runner);
+    FOR_EACH (note, config.notes)
+        console_note(&call->console, COLOUR_YELLOW, "Note: %s", *note);
+    if (flags->dry_run) {
+        console_clear_status(&call->console);
+        print_plan(call->arena, stdout, &runner.plan);
+        return EXIT_FIT;
+    }
+    runner.directory =
+        directory_open(call->arena, flags->output_dir, &config, !uses_modes, &call->error);
+    if (!runner.directory)
+        return status_of_early_end(call, &runner);
+    runner_run(&runner);
+    console_note(&call->console, COLOUR_NONE, "The files are in %s", runner.directory->path);
+    return status_of_run(call, &runner);
+}
+
+static int run_with_modes(struct call *call) {
+    return run_config(call, true);
+}
+
+static int run_once(struct call *call) {
+    return run_config(call, false);
+}
+
+const struct command run_command = {
+    "run", "Run a config's benchmarks in their modes, and write the results", run_options,
+    sizeof(struct run_flags), run_with_modes};
+const struct command exec_command = {"exec",
+                                     "Run each of a config's benchmarks once, without its modes",
+                                     exec_options, sizeof(struct run_flags), run_once};

@@ -1,0 +1,62 @@
+#include "cli/running.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+
+bool check_host_list(const char *value, struct error *error) {
+    return text_equal(value, "localhost") || text_equal(value, "127.0.0.1") ||
+           REFUSE(error, "this version runs only on localhost; start it on '%.200s' itself", value);
+}
+
+bool runner_open(struct call *call, struct runner *runner) {
+    const struct run_flags *flags = call->flags;
+    *runner =
+        (struct runner){call->arena, &call->console, supervisor_open(call->arena, &call->error),
+                        .stall_timeout = DEFAULT_STALL_SECONDS, .force = flags->force};
+    return runner->supervisor != NULL;
+}
+
+bool read_generated_config(struct call *call, struct runner *runner, enum level level,
+                           struct config *config) {
+    const struct run_flags *flags = call->flags;
+    runner->stall_timeout = config_stall_timeout_in(call->arena, &flags->overrides);
+    if (!runner_take_inventory(runner, &runner->inventory, &call->error))
+        return false;
+    const char *text = check_config_text(call->arena, &runner->inventory, level);
+    const struct node *document =
+        document_parse(call->arena, text, strlen(text), "the generated config", &call->error);
+    return document &&
+           config_read(call->arena, document, &flags->overrides, true, config, &call->error);
+}
+
+int status_at_end(struct runner *runner, int status) {
+    int signal = supervisor_interruption(runner->supervisor);
+    if (signal)
+        return 128 + signal;
+    return status == EXIT_FIT && *runner->first_error.message ? EXIT_INCOMPLETE : status;
+}
+
+int status_of_early_end(struct call *call, struct runner *runner) {
+    int status = refuse(call);
+    return runner->supervisor ? status_at_end(runner, status) : status;
+}
+
+int status_of_run(struct call *call, struct runner *runner) {
+    enum outcome gravest = OUTCOME_PASSED;
+    FOR_EACH_LAUNCH (launch, &runner->plan) {
+        gravest = MAX(gravest, result_outcome(&launch->result));
+        FOR_EACH (problem, launch->result.problems) {
+            const char *text =
+                arena_printf(call->arena, "%s: %s", launch_title(call->arena, launch),
+                             problem_text(call->arena, problem));
+            if (problem->outcome == OUTCOME_UNSUPPORTED && launch->result.readings.count)
+                console_note(&call->console, COLOUR_NONE, "Skipped: %s", text);
+            else
+                console_error(&call->console, "%s", text);
+        }
+    }
+    return status_at_end(runner, gravest >= OUTCOME_REFUSED  ? EXIT_DEFECT
+                                 : gravest != OUTCOME_PASSED ? EXIT_INCOMPLETE
+                                                             : EXIT_FIT);
+}

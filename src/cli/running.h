@@ -1,0 +1,41 @@
+// What the commands that run benchmarks share.
+#pragma once
+
+#include "cli/command.h"
+#include "run/check_config.h"
+#include "run/runner.h"
+
+struct run_flags {
+    const char *host_list, *config_file, *output_dir, *level;
+    text_list overrides;
+    bool force, dry_run, print_config, no_docker;
+};
+
+#define RUN_FLAG(name, field) OPTION_NAMED(name, struct run_flags, field)
+#define FLAG_HOSTS                                                                                 \
+    {                                                                                              \
+        RUN_FLAG("host-list", host_list), "The hosts; this version takes only localhost",          \
+            "localhost", .alias = "-l", .check = check_host_list                                   \
+    }
+#define FLAG_OVERRIDES                                                                             \
+    {                                                                                              \
+        RUN_FLAG("config-override", overrides), "Change the config: a.b.c=value",                  \
+            .alias = "-C", .accumulates = true                                                     \
+    }
+#define FLAG_OUTPUT_DIR                                                                            \
+    { RUN_FLAG("output-dir", output_dir), "Where the files go; unset, outputs/DATE_TIME" }
+#define FLAG_FORCE                                                                                 \
+    { RUN_FLAG("force", force), "Load GPUs that other jobs are using, too" }
+
+bool check_host_list(const char *value, struct error *error);
+
+bool runner_open(struct call *call, struct runner *runner);
+// Takes the inventory, writes check's config for it, and applies the -C flags.
+bool read_generated_config(struct call *call, struct runner *runner, enum level level,
+                           struct config *config);
+// The status for a command that could not get as far as running; call->error says why.
+int status_of_early_end(struct call *call, struct runner *runner);
+// Lists what went wrong, and gives the exit status of a run that no judge has seen.
+int status_of_run(struct call *call, struct runner *runner);
+// An interruption, or files that could not be written, changes what `status` would be.
+int status_at_end(struct runner *runner, int status);

@@ -1,0 +1,36 @@
+// The CUDA back end, and what its files share.
+#pragma once
+
+#include "device/backend.h"
+#include "vendor/cuda.h"
+#include "vendor/nvml.h"
+
+extern const struct gpu_backend cuda_backend;
+
+// The compiled kernels; empty in a build without them.
+extern const unsigned char cuda_kernel_image[], cuda_kernel_image_end[];
+
+struct nvlinks {
+    bool known;
+    int to_switches;
+    struct pci_address other_ends[NVML_NVLINK_MAX_LINKS];
+};
+
+struct cuda_gpu {
+    struct arena *arena;
+    CUdevice device;
+    CUcontext context;
+    CUfunction kernels[KERNEL_COUNT];
+    struct nvlinks nvlinks;
+    void *cublaslt, *workspace;
+};
+
+// Makes the GPU the one that the driver's and the libraries' calls act on.
+struct cuda_gpu *cuda_select(struct gpu *gpu);
+
+void cuda_set_rates(struct gpu_info *info, int capability);
+void cuda_take_census(struct arena *arena, double seconds, struct gpu_census *census);
+const char *cuda_why_withheld(struct arena *arena, struct pci_address address);
+struct host_link cuda_host_link(struct gpu *gpu);
+struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer);
+bool cuda_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error);

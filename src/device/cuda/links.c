@@ -1,0 +1,66 @@
+// The PCIe link and the NVLinks of a GPU, from NVML.
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "device/cuda/backend.h"
+
+static nvmlDevice_t find_device(const struct gpu *gpu) {
+    struct error ignored; // without NVML the links are unknown
+    nvmlDevice_t device = NULL;
+    return nvml_load(&ignored) &&
+                   NVML(&ignored, nvmlDeviceGetHandleByPciBusId_v2, gpu->info.address.text, &device)
+               ? device
+               : NULL;
+}
+
+static int ask(nvmlReturn_t (*question)(nvmlDevice_t, unsigned *), nvmlDevice_t device) {
+    unsigned answer = 0;
+    return device && question(device, &answer) == NVML_SUCCESS ? (int)answer : 0;
+}
+
+struct host_link cuda_host_link(struct gpu *gpu) {
+    nvmlDevice_t device = find_device(gpu);
+    return (struct host_link){
+        .generation = ask(nvml.nvmlDeviceGetCurrPcieLinkGeneration, device),
+        .width = ask(nvml.nvmlDeviceGetCurrPcieLinkWidth, device),
+        .best_generation = ask(nvml.nvmlDeviceGetMaxPcieLinkGeneration, device),
+        .best_width = ask(nvml.nvmlDeviceGetMaxPcieLinkWidth, device),
+    };
+}
+
+static const struct nvlinks *nvlinks_of(struct gpu *gpu) {
+    struct nvlinks *links = &((struct cuda_gpu *)gpu->state)->nvlinks;
+    nvmlDevice_t device = links->known ? NULL : find_device(gpu);
+    for (unsigned i = 0; device && i < NVML_NVLINK_MAX_LINKS; i++) {
+        nvmlEnableState_t active = 0;
+        nvmlIntNvLinkDeviceType_t other_end = 0;
+        nvmlPciInfo_t pci;
+        if (nvml.nvmlDeviceGetNvLinkState(device, i, &active) != NVML_SUCCESS ||
+            active != NVML_FEATURE_ENABLED)
+            continue;
+        if (nvml.nvmlDeviceGetNvLinkRemoteDeviceType &&
+            nvml.nvmlDeviceGetNvLinkRemoteDeviceType(device, i, &other_end) == NVML_SUCCESS &&
+            other_end == NVML_NVLINK_DEVICE_TYPE_SWITCH)
+            links->to_switches++;
+        else if (nvml.nvmlDeviceGetNvLinkRemotePciInfo_v2(device, i, &pci) == NVML_SUCCESS)
+            links->other_ends[i] = pci_address_of(pci.busId);
+    }
+    links->known = true;
+    return links;
+}
+
+struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer) {
+    const struct nvlinks *own = nvlinks_of(gpu), *other = nvlinks_of(peer);
+    // The better end sets the ceiling, so that a GPU whose links are down falls short of it.
+    int count = MAX(own->to_switches, other->to_switches);
+    struct peer_path path = {"NVSwitch", 0};
+    if (!count) {
+        for (size_t i = 0; i < COUNT_OF(own->other_ends); i++)
+            count += text_equal(own->other_ends[i].text, peer->info.address.text);
+        snprintf(path.name, sizeof path.name, count ? "%d NVLinks" : "PCIe", count);
+    }
+    path.gbps = count * gpu->info.peer_link_gbps;
+    return path;
+}

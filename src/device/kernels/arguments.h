@@ -1,0 +1,130 @@
+// The kernels, and the one structure that each takes as its argument.
+#pragma once
+
+#include "device/kernels/element.h"
+
+#define KERNELS(X)                                                                                 \
+    X(empty)                                                                                       \
+    X(hold)                                                                                        \
+    X(stamp)                                                                                       \
+    X(fill_pattern)                                                                                \
+    X(check_pattern)                                                                               \
+    X(copy)                                                                                        \
+    X(fill_stream)                                                                                 \
+    X(stream)                                                                                      \
+    X(check_stream)                                                                                \
+    X(orbit)                                                                                       \
+    X(fill_elements)                                                                               \
+    X(digest)                                                                                      \
+    X(check_gemm)
+
+#define KERNEL_ID(name) KERNEL_##name,
+enum kernel { KERNELS(KERNEL_ID) KERNEL_COUNT };
+
+// What a checking kernel found. All zeros means nothing wrong.
+struct tally {
+    unsigned long long wrong;
+    unsigned long long first_inverted; // ~position of the first wrong item
+    unsigned long long digest;
+};
+
+SHARED void tally_note_wrong(struct tally *tally, uint64_t position) {
+    tally->wrong++;
+    if (~position > tally->first_inverted)
+        tally->first_inverted = ~position;
+}
+
+struct empty_arguments {
+    int unused;
+};
+
+// Where and when a multiprocessor's clock was read.
+struct stamp {
+    uint64_t unit, cycles, nanoseconds;
+};
+
+struct hold_arguments {
+    const volatile uint32_t *released;
+    uint64_t longest_nanoseconds;
+    struct stamp *at_release;
+};
+
+struct stamp_arguments {
+    const struct stamp *earlier;
+    struct stamp *now; // written only by the multiprocessor of `earlier`
+};
+
+struct fill_pattern_arguments {
+    void *data;
+    uint64_t bytes, seed;
+};
+
+struct check_pattern_arguments {
+    struct tally *tally; // positions are byte offsets
+    const void *data;
+    uint64_t bytes, seed;
+};
+
+struct copy_arguments {
+    void *to;
+    const void *from;
+    uint64_t bytes;
+};
+
+struct fill_stream_arguments {
+    double *data;
+    uint64_t count, array;
+};
+
+struct stream_arguments {
+    double *out;
+    const double *a, *b;
+    uint64_t count; // even
+    enum stream_operation operation;
+};
+
+struct check_stream_arguments {
+    struct tally *tally;
+    const double *out;
+    uint64_t count;
+    enum stream_operation operation;
+};
+
+struct orbit_arguments {
+    struct tally *tally; // positions are multiprocessors; the digest counts launches
+    uint64_t expected[ORBIT_KINDS];
+    unsigned steps;
+};
+
+struct fill_elements_arguments {
+    uint64_t *data;
+    uint64_t words, seed;
+    enum element type;
+};
+
+struct digest_arguments {
+    struct tally *tally;
+    const uint64_t *data;
+    uint64_t words;
+};
+
+// A sum may differ from its reference by `relative` x |reference| + `noise` x the root of the sum
+// of its squared terms.
+struct tolerance {
+    double relative, noise;
+};
+
+// Column-major matrices. A complex element is two neighbouring real ones.
+struct matrix {
+    void *data;
+    enum element type;
+    uint64_t row_stride, column_stride, batch_stride;
+};
+
+struct check_gemm_arguments {
+    struct tally *tally;
+    struct matrix a, b, out;
+    uint64_t m, n, k, batch, samples;
+    bool is_complex;
+    struct tolerance tolerance;
+};

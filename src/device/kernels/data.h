@@ -1,0 +1,80 @@
+// Test data and expected values. The host and the device compile this same text.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define SHARED static inline __host__ __device__
+#else
+#define SHARED static inline
+#endif
+
+// Sixty-four random bits that depend on nothing but the seed and the position. Because each
+// position has its own, data that lands at the wrong address is wrong data.
+SHARED uint64_t random_word(uint64_t seed, uint64_t index) {
+    uint64_t x = (index + 1) * 0x9e3779b97f4a7c15ULL + seed * 0xd1342543de82ef95ULL;
+    x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93ULL;
+    x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93ULL;
+    return x ^ (x >> 32);
+}
+
+// The bytes after a buffer's last whole word follow the same pattern.
+SHARED uint8_t pattern_byte(uint64_t seed, uint64_t offset) {
+    return (uint8_t)(random_word(seed, offset / 8) >> (offset % 8 * 8));
+}
+
+enum stream_operation { STREAM_COPY, STREAM_SCALE, STREAM_ADD, STREAM_TRIAD, STREAM_OPERATIONS };
+
+// Forty-eight random bits: every STREAM result is then exact, fused or not.
+SHARED double stream_input(uint64_t array, uint64_t index) {
+    return (double)(int64_t)(random_word(array, index) >> 16) * (1.0 / 281474976710656.0);
+}
+
+SHARED bool stream_reads_both(enum stream_operation operation) {
+    return operation == STREAM_ADD || operation == STREAM_TRIAD;
+}
+
+#define STREAM_RESULT(operation, a, b)                                                             \
+    ((operation) == STREAM_COPY    ? (a)                                                           \
+     : (operation) == STREAM_SCALE ? 11 * (a)                                                      \
+     : (operation) == STREAM_ADD   ? (a) + (b)                                                     \
+                                   : (b) + 11 * (a))
+
+SHARED double stream_expected(enum stream_operation operation, uint64_t index) {
+    double a = stream_input(0, index), b = stream_input(1, index);
+    return STREAM_RESULT(operation, a, b);
+}
+
+enum { ORBIT_POINTS = 4, ORBIT_UNROLL = 64, ORBIT_KINDS = 32 };
+
+// Turns four points about the origin with fused multiply-adds. A rotation neither grows nor forgets
+// an error, so one wrong step shows in the end. It takes 4 x ORBIT_POINTS flops a step.
+SHARED uint64_t orbit_signature(unsigned kind, unsigned steps) {
+    float x[ORBIT_POINTS], y[ORBIT_POINTS];
+    for (unsigned i = 0; i < ORBIT_POINTS; i++) {
+        x[i] = (float)stream_input(kind, i);
+        y[i] = (float)stream_input(kind, ORBIT_POINTS + i);
+    }
+    for (unsigned step = 0; step < steps; step += ORBIT_UNROLL) {
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+        for (unsigned repeat = 0; repeat < ORBIT_UNROLL; repeat++) {
+            for (unsigned i = 0; i < ORBIT_POINTS; i++)
+                x[i] = fmaf(y[i], 0.3183099F, x[i]);
+            for (unsigned i = 0; i < ORBIT_POINTS; i++)
+                y[i] = fmaf(x[i], -0.3183099F, y[i]);
+        }
+    }
+    uint64_t signature = 0;
+    for (unsigned i = 0; i < ORBIT_POINTS; i++) {
+        float point[2] = {x[i], y[i]};
+        uint64_t bits;
+        __builtin_memcpy(&bits, point, sizeof bits);
+        signature = random_word(signature, bits);
+    }
+    return signature;
+}

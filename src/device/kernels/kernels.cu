@@ -1,0 +1,6 @@
+// Compiled once for each architecture and embedded in the executable.
+#include "device/kernels/platform.cuh"
+
+#include "device/kernels/math.cuh"
+#include "device/kernels/memory.cuh"
+#include "device/kernels/timing.cuh"

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "device/kernels/common.cuh"
+
+KERNEL(fill_pattern) {
+    FOR_EACH_INDEX (i, in.bytes / 16) {
+        struct word_pair pair = {random_word(in.seed, 2 * i), random_word(in.seed, 2 * i + 1)};
+        ((struct word_pair *)in.data)[i] = pair;
+    }
+    FOR_EACH_INDEX (i, in.bytes % 16)
+        ((uint8_t *)in.data)[in.bytes - 1 - i] = pattern_byte(in.seed, in.bytes - 1 - i);
+}
+
+KERNEL(check_pattern) {
+    struct tally own = {0, 0, 0};
+    FOR_EACH_INDEX (i, in.bytes / 16) {
+        struct word_pair pair = ((const struct word_pair *)in.data)[i];
+        if (pair.first != random_word(in.seed, 2 * i))
+            tally_note_wrong(&own, 16 * i);
+        if (pair.second != random_word(in.seed, 2 * i + 1))
+            tally_note_wrong(&own, 16 * i + 8);
+    }
+    FOR_EACH_INDEX (i, in.bytes % 16)
+        if (((const uint8_t *)in.data)[in.bytes - 1 - i] != pattern_byte(in.seed, in.bytes - 1 - i))
+            tally_note_wrong(&own, in.bytes - 1 - i);
+    hand_in(in.tally, &own);
+}
+
+// With a small grid, as across a link, each thread keeps several loads in flight.
+KERNEL(copy) {
+    enum { IN_FLIGHT = 4 };
+    const struct word_pair *from = (const struct word_pair *)in.from;
+    struct word_pair *to = (struct word_pair *)in.to;
+    uint64_t count = in.bytes / 16, stride = threads_in_grid(), i = thread_in_grid();
+    for (; i + (IN_FLIGHT - 1) * stride < count; i += IN_FLIGHT * stride) {
+        struct word_pair held[IN_FLIGHT];
+        UNROLL
+        for (unsigned j = 0; j < IN_FLIGHT; j++)
+            held[j] = from[i + j * stride];
+        UNROLL
+        for (unsigned j = 0; j < IN_FLIGHT; j++)
+            to[i + j * stride] = held[j];
+    }
+    for (; i < count; i += stride)
+        to[i] = from[i];
+    FOR_EACH_INDEX (j, in.bytes % 16)
+        ((uint8_t *)in.to)[in.bytes - 1 - j] = ((const uint8_t *)in.from)[in.bytes - 1 - j];
+}
+
+KERNEL(fill_stream) {
+    FOR_EACH_INDEX (i, in.count)
+        in.data[i] = stream_input(in.array, i);
+}
+
+KERNEL(stream) {
+    FOR_EACH_INDEX (i, in.count / 2) {
+        struct double_pair a = ((const struct double_pair *)in.a)[i], b = {0, 0};
+        if (stream_reads_both(in.operation))
+            b = ((const struct double_pair *)in.b)[i];
+        struct double_pair out = {STREAM_RESULT(in.operation, a.first, b.first),
+                                  STREAM_RESULT(in.operation, a.second, b.second)};
+        ((struct double_pair *)in.out)[i] = out;
+    }
+}
+
+KERNEL(check_stream) {
+    struct tally own = {0, 0, 0};
+    FOR_EACH_INDEX (i, in.count / 2) {
+        struct double_pair out = ((const struct double_pair *)in.out)[i];
+        if (out.first != stream_expected(in.operation, 2 * i))
+            tally_note_wrong(&own, 2 * i);
+        if (out.second != stream_expected(in.operation, 2 * i + 1))
+            tally_note_wrong(&own, 2 * i + 1);
+    }
+    hand_in(in.tally, &own);
+}
+
+KERNEL(digest) {
+    struct tally own = {0, 0, 0};
+    FOR_EACH_INDEX (i, in.words)
+        own.digest += random_word(in.data[i], i);
+    hand_in(in.tally, &own);
+}

@@ -1,0 +1,41 @@
+// All that the kernels need from the GPU's compiler. Every kernel walks its data with a stride of
+// the whole grid, so any launch size gives the same result.
+#pragma once
+
+#include <stdint.h>
+
+#define KERNEL(name) extern "C" __global__ void name(struct name##_arguments in)
+#define DEVICE static inline __device__
+#define UNROLL _Pragma("unroll")
+
+DEVICE uint64_t thread_in_grid(void) {
+    return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+DEVICE uint64_t threads_in_grid(void) {
+    return (uint64_t)gridDim.x * blockDim.x;
+}
+
+DEVICE uint64_t multiprocessor(void) {
+    unsigned id;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
+    return id;
+}
+
+DEVICE uint64_t cycles_now(void) {
+    return clock64();
+}
+
+DEVICE uint64_t nanoseconds_now(void) {
+    uint64_t time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
+
+DEVICE void atomic_add(unsigned long long *total, uint64_t amount) {
+    atomicAdd(total, (unsigned long long)amount);
+}
+
+DEVICE void atomic_max(unsigned long long *greatest, uint64_t value) {
+    atomicMax(greatest, (unsigned long long)value);
+}

@@ -1,0 +1,29 @@
+// Gathers what the judges hold against a node into one finding for each part and topic.
+#pragma once
+
+#include "node/inventory.h"
+#include "results/result.h"
+#include "results/verdict.h"
+
+struct charge {
+    enum severity severity;
+    struct subject subject; // with a peer, the blame is still to be placed
+    const char *topic;      // completes "GPU 3 ...", such as "computes slowly"
+    const char *detail;
+    const char *remedy;       // completes "Drain the node and ...", with %s for the part
+    double weight;            // of those on one topic, the heaviest speaks
+    struct evidence evidence; // its metric may be NULL
+};
+
+struct docket {
+    struct arena *arena;
+    const struct inventory *inventory;
+    LIST(struct charge) charges;
+    struct node_verdict *verdict;
+};
+
+// "GPU 3 (0000:5d:00.0)", "NUMA node 1" or "the node".
+const char *part_title(const struct docket *docket, const char *part);
+void docket_omit(struct docket *docket, const char *what, const char *why, bool planned);
+// Turns the charges into the verdict's findings, defects first.
+void docket_close(struct docket *docket);

@@ -1,0 +1,125 @@
+#include "judge/judge.h"
+
+#include "base/text.h"
+
+static const char *describe_hardware(struct arena *arena, const struct inventory *inventory) {
+    text_list pieces = {0}, models = {0};
+    FOR_EACH (gpu, inventory->gpus) {
+        size_t count = 0;
+        FOR_EACH (other, inventory->gpus)
+            count += text_equal(gpu->model, other->model);
+        if (!text_list_has(&models, gpu->model))
+            LIST_ADD(arena, pieces, arena_printf(arena, "%zu x %s", count, gpu->model));
+        LIST_ADD(arena, models, gpu->model);
+    }
+    if (!pieces.count)
+        LIST_ADD(arena, pieces, "no GPU found, so only the host is tested");
+    size_t nodes = inventory->numa_nodes.count;
+    if (nodes)
+        LIST_ADD(arena, pieces,
+                 arena_printf(arena, "%zu NUMA node%s", nodes, nodes == 1 ? "" : "s"));
+    if (inventory->gpus.count)
+        FOR_EACH (driver, inventory->drivers)
+            LIST_ADD(arena, pieces, *driver);
+    return text_join(arena, &pieces, "; ");
+}
+
+static void judge_inventory(struct docket *docket, bool forced) {
+    FOR_EACH (gpu, docket->inventory->gpus) {
+        if (gpu->state == GPU_FAULTY)
+            LIST_ADD(docket->arena, docket->charges,
+                     (struct charge){
+                         SEVERITY_DEFECT,
+                         {.part = gpu->part},
+                         "is missing",
+                         gpu->why,
+                         "reboot it; if %s stays missing, check the driver, then reseat the GPU"});
+        else if (gpu->state == GPU_UNTESTABLE || (gpu->state == GPU_BUSY && !forced))
+            docket_omit(docket, part_title(docket, gpu->part), gpu->why, true);
+    }
+    if (docket->inventory->blind_to_users)
+        docket_omit(docket, "other jobs on the GPUs", docket->inventory->blind_to_users, false);
+}
+
+static void accuse(struct docket *docket, const struct launch *launch,
+                   const struct problem *problem, enum severity severity) {
+    struct charge charge = {severity, problem->subject, "fails its test",
+                            .remedy = "look for errors of %s in the kernel log"};
+    if (problem->outcome == OUTCOME_WRONG_DATA) {
+        charge.topic = "gives wrong data";
+        charge.remedy = "replace %s";
+    } else if (problem->outcome == OUTCOME_HUNG) {
+        charge.topic = "hangs";
+        charge.remedy = "reboot it; if %s hangs again, replace it";
+    }
+    charge.detail =
+        arena_printf(docket->arena, "%s: %s%s",
+                     problem->subject.what ? problem->subject.what : launch->result.name,
+                     problem->why, severity == SEVERITY_WARNING ? "; a second try passed" : "");
+    LIST_ADD(docket->arena, docket->charges, charge);
+}
+
+// An error, unlike wrong data or a hang, may come from the moment; it convicts when it returns.
+static void judge_failure(struct docket *docket, struct launch *launch,
+                          const struct problem *problem) {
+    enum outcome second =
+        launch->second_result ? result_outcome(launch->second_result) : OUTCOME_UNAVAILABLE;
+    launch->doubted = true;
+    if (second >= OUTCOME_FAILED || second == OUTCOME_PASSED)
+        accuse(docket, launch, problem,
+               second == OUTCOME_PASSED ? SEVERITY_WARNING : SEVERITY_DEFECT);
+    else
+        docket_omit(docket, launch->result.name, problem_text(docket->arena, problem), true);
+}
+
+static void judge_problem(struct docket *docket, struct launch *launch,
+                          const struct problem *problem) {
+    const char *name = launch->result.name;
+    if (problem->outcome >= OUTCOME_HUNG)
+        accuse(docket, launch, problem, SEVERITY_DEFECT);
+    else if (problem->outcome >= OUTCOME_FAILED)
+        judge_failure(docket, launch, problem);
+    else if (problem->outcome == OUTCOME_NO_LIBRARY)
+        docket_omit(docket, name, problem->why, false);
+    else if (problem->outcome == OUTCOME_INTERRUPTED)
+        docket_omit(docket, name, problem->why, true);
+    else if (problem->outcome != OUTCOME_UNSUPPORTED)
+        docket_omit(docket, name, problem_text(docket->arena, problem), true);
+    else if (problem->subject.peer)
+        docket_omit(docket, "copies between some GPUs", problem->why, false);
+}
+
+void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
+                bool forced, struct node_verdict *verdict) {
+    *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
+    struct docket docket = {arena, inventory, .verdict = verdict};
+    judge_inventory(&docket, forced);
+    FOR_EACH_LAUNCH (launch, plan) {
+        if (launch->held_back) // the reason is in the verdict already
+            continue;
+        FOR_EACH (problem, launch->result.problems)
+            judge_problem(&docket, launch, problem);
+        if (launch->second_result)
+            FOR_EACH (problem, launch->second_result->problems)
+                if (problem->outcome >= OUTCOME_HUNG ||
+                    (problem->outcome >= OUTCOME_FAILED &&
+                     result_outcome(&launch->result) < OUTCOME_FAILED))
+                    accuse(&docket, launch, problem, SEVERITY_DEFECT);
+    }
+    judge_speeds(&docket, plan);
+    docket_close(&docket);
+    if (node_verdict_status(verdict) > STATUS_WARN)
+        return;
+    // Whatever the config was, a pass needs a reading of every GPU, or of the host if there is
+    // none.
+    FOR_EACH (gpu, inventory->gpus) {
+        bool measured = false;
+        FOR_EACH_LAUNCH (launch, plan)
+            FOR_EACH (reading, launch->result.readings)
+                measured |= text_equal(reading->subject.part, gpu->part);
+        if (!measured)
+            docket_omit(&docket, part_title(&docket, gpu->part), "no test measured it", true);
+    }
+    if (!verdict->tests.count)
+        docket_omit(&docket, "the node", "no test measured anything", true);
+}

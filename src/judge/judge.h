@@ -1,0 +1,13 @@
+// Judges one node from its inventory and its launches, with no baseline.
+#pragma once
+
+#include "judge/findings.h"
+#include "run/plan.h"
+
+// Marks as doubted the launches that must be run again before they can convict. Until then, and if
+// they cannot be, they leave the verdict incomplete.
+void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
+                bool forced, struct node_verdict *verdict);
+
+// Holds readings against their ceilings and their siblings.
+void judge_speeds(struct docket *docket, struct plan *plan);

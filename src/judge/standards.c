@@ -1,0 +1,55 @@
+#include "judge/standards.h"
+
+#include <math.h>
+
+static const char slow_compute[] = "computes slowly", slow_memory[] = "has slow memory";
+static const char cool[] = "check the cooling, power limit and clock settings of %s";
+static const char reset[] = "reset %s, and replace it if it stays slow";
+
+// docs/method.md gives the grounds for these figures.
+static const struct standard standards[RESOURCE_NONE + 1] = {
+    [RESOURCE_CORES] = {slow_compute, cool, 0.97, 0.95, {0.90, 0.80}, {0.93, 0.88}},
+    [RESOURCE_MATRIX] = {slow_compute, cool, 0.85, 0.75, {0.85, 0.75}, {0.93, 0.90}},
+    [RESOURCE_STACKED_MEMORY] = {slow_memory, reset, 0.89, 0, {0.90, 0.83}, {0.97, 0.94}},
+    [RESOURCE_GRAPHICS_MEMORY] = {slow_memory, reset, 0.75, 0, {0.90, 0.80}, {0.97, 0.94}},
+    [RESOURCE_HOST_LINK] =
+        {"has a slow link to the host", "reseat %s", 0.82, 0, {0.70, 0.62}, {0.85, 0.75}},
+    [RESOURCE_SHARED_HOST_LINK] = {"gets less of the host's bandwidth than its siblings",
+                                   "check the PCIe switch and the host memory beside %s",
+                                   0,
+                                   0,
+                                   {0, 0},
+                                   {0.70, 0}},
+    [RESOURCE_PEER_LINK] = {"is slow in copies between GPUs",
+                            "check the NVLinks of %s",
+                            0.82,
+                            0,
+                            {0.85, 0.75},
+                            {0.93, 0.85}},
+    [RESOURCE_LAUNCH] = {"is slow to start kernels",
+                         "check the processor settings and load beside %s",
+                         0,
+                         0,
+                         {0, 0},
+                         {0.60, 0}},
+    [RESOURCE_HOST_MEMORY] =
+        {slow_memory, "check the memory modules of %s", 0, 0, {0, 0}, {0.85, 0.70}},
+};
+
+const struct standard *standard_for(enum resource resource) {
+    return &standards[resource];
+}
+
+double standard_expected(const struct reading *reading) {
+    const struct standard *standard = &standards[reading->resource];
+    double clock_shortfall = reading->clock_mhz > 0
+                                 ? standard->least_clock * reading->rated_mhz / reading->clock_mhz
+                                 : 0;
+    return standard->typical * reading->ceiling * fmax(1, clock_shortfall);
+}
+
+enum severity limits_severity(struct limits limits, double share) {
+    return share < limits.defect    ? SEVERITY_DEFECT
+           : share < limits.warning ? SEVERITY_WARNING
+                                    : SEVERITY_NONE;
+}

@@ -1,0 +1,163 @@
+#include "measure/harness.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "measure/statistics.h"
+
+enum { AGREEING_WINDOWS = 3 };
+static const double longest_rest = 0.05;
+
+struct session {
+    struct arena *arena;
+    const struct harness *harness;
+    struct sampler sampler;
+    struct error *error;
+    double spent;        // seconds of windows and rests
+    double last_seconds; // of one iteration
+    double last_window;
+    number_list samples, clocks;
+};
+
+static bool take(struct session *session, long iterations) {
+    const struct harness *harness = session->harness;
+    double rest = fmin(harness->pace.rest_ratio * session->last_window, longest_rest);
+    clock_sleep(rest);
+    struct window window = {0};
+    if (!session->sampler.take(session->sampler.state, iterations, &window, session->error))
+        return false;
+    if (!(window.seconds > 0))
+        return FAIL(session->error, "the timer says that the work took no time");
+    session->spent += rest + window.seconds;
+    session->last_window = window.seconds;
+    session->last_seconds = window.seconds / (double)iterations;
+    LIST_ADD(session->arena, session->samples, session->last_seconds);
+    LIST_ADD(session->arena, session->clocks, window.clock_mhz);
+    if (harness->on_window)
+        harness->on_window(harness->context);
+    return true;
+}
+
+static void keep_last(struct session *session, size_t count) {
+    size_t dropped = session->samples.count - count;
+    for (size_t i = 0; i < count; i++) {
+        session->samples.items[i] = session->samples.items[dropped + i];
+        session->clocks.items[i] = session->clocks.items[dropped + i];
+    }
+    session->samples.count = session->clocks.count = count;
+}
+
+static long fitting_iterations(const struct session *session) {
+    const struct harness *harness = session->harness;
+    if (harness->counts.per_window > 0)
+        return harness->counts.per_window;
+    double most = harness->pace.most_per_window ? (double)harness->pace.most_per_window : 1e9;
+    return lround(fmax(1, fmin(harness->pace.window_seconds / session->last_seconds, most)));
+}
+
+static bool take_exactly(struct session *session, long iterations) {
+    for (long done = 0, count; done < iterations; done += count) {
+        count = MIN(fitting_iterations(session), iterations - done);
+        if (!take(session, count))
+            return false;
+    }
+    return true;
+}
+
+static bool last_windows_agree(const struct session *session) {
+    if (session->samples.count < AGREEING_WINDOWS)
+        return false;
+    double least = INFINITY, most = 0;
+    for (size_t i = session->samples.count - AGREEING_WINDOWS; i < session->samples.count; i++) {
+        least = fmin(least, session->samples.items[i]);
+        most = fmax(most, session->samples.items[i]);
+    }
+    return most - least <= fmax(0.01, 2 * session->harness->pace.precision) * least;
+}
+
+// Leaves the windows that agreed, as the first samples, and the window size that they had.
+static bool warm_up(struct session *session, long *iterations) {
+    for (;;) {
+        if (!take(session, *iterations))
+            return false;
+        bool agreed = last_windows_agree(session);
+        if (agreed || (session->spent > session->harness->pace.time_cap / 2 &&
+                       session->samples.count >= AGREEING_WINDOWS)) {
+            keep_last(session, agreed ? AGREEING_WINDOWS : 0);
+            return true;
+        }
+        // The first estimates are of cold runs.
+        long fitting = fitting_iterations(session);
+        if (fitting * 2 > *iterations * 3) {
+            *iterations = fitting;
+            keep_last(session, 0);
+        }
+    }
+}
+
+static void summarise(const struct session *session, struct measurement *measurement) {
+    struct arena scope = {0};
+    size_t count = session->samples.count;
+    double *sorted = arena_copy(&scope, session->samples.items, count * sizeof(double));
+    sort_numbers(sorted, count);
+    *measurement = (struct measurement){.median = sorted_quantile(sorted, count, 0.5),
+                                        .samples = session->samples};
+    sorted_median_interval(sorted, count, &measurement->low, &measurement->high);
+    measurement->settled =
+        count >= AGREEING_WINDOWS && measurement->high - measurement->low <=
+                                         2 * session->harness->pace.precision * measurement->median;
+    size_t known = 0;
+    FOR_EACH (clock, session->clocks)
+        if (*clock > 0)
+            sorted[known++] = *clock;
+    sort_numbers(sorted, known);
+    measurement->clock_mhz = known ? sorted_quantile(sorted, known, 0.5) : 0;
+    arena_release(&scope);
+}
+
+static bool has_enough(const struct session *session) {
+    const struct pace *pace = &session->harness->pace;
+    if (session->samples.count < AGREEING_WINDOWS)
+        return false;
+    if (session->spent >= pace->time_cap)
+        return true;
+    struct measurement so_far;
+    summarise(session, &so_far);
+    return so_far.settled && session->samples.count >= pace->least_windows;
+}
+
+static bool take_until_precise(struct session *session, long iterations) {
+    while (!has_enough(session))
+        if (!take(session, iterations))
+            return false;
+    size_t wanted = session->samples.count * (size_t)MAX(session->harness->effort, 1);
+    while (session->samples.count < wanted)
+        if (!take(session, iterations))
+            return false;
+    return true;
+}
+
+bool measure(struct arena *arena, const struct harness *harness, struct sampler sampler,
+             struct measurement *measurement, struct error *error) {
+    const struct loop_counts *counts = &harness->counts;
+    struct session session = {
+        .arena = arena, .harness = harness, .sampler = sampler, .error = error};
+    if (!take(&session, 1))
+        return false;
+    session.spent = 0;
+    keep_last(&session, 0);
+    long iterations = fitting_iterations(&session);
+    if (!(counts->warmup >= 0 ? take_exactly(&session, counts->warmup - 1)
+                              : warm_up(&session, &iterations)))
+        return false;
+    if (counts->warmup >= 0 || counts->timed >= 0) {
+        keep_last(&session, 0);
+        iterations = fitting_iterations(&session);
+    }
+    if (!(counts->timed >= 0 ? take_exactly(&session, MAX(counts->timed, 1))
+                             : take_until_precise(&session, iterations)))
+        return false;
+    summarise(&session, measurement);
+    return true;
+}

@@ -1,0 +1,53 @@
+// Decides how often to repeat a piece of work, and turns the repeats into one number.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+// Some iterations, timed as a whole.
+struct window {
+    double seconds;
+    double clock_mhz; // 0 when unknown
+};
+
+struct sampler {
+    bool (*take)(void *state, long iterations, struct window *window, struct error *error);
+    void *state;
+};
+
+// Counts that the user set are obeyed. A negative count leaves the choice to the harness.
+struct loop_counts {
+    long warmup, timed; // iterations
+    long per_window;
+};
+
+#define FREE_LOOP_COUNTS ((struct loop_counts){-1, -1, -1})
+
+struct pace {
+    double window_seconds;
+    long most_per_window; // 0 for no limit
+    double rest_ratio;    // idle time before a window, over the window's length
+    double precision;     // wanted half-width of the median's interval, as a share of it
+    double time_cap;      // seconds
+    size_t least_windows;
+};
+
+struct harness {
+    struct loop_counts counts;
+    struct pace pace;
+    long effort; // take this many times the windows that would have sufficed
+    void (*on_window)(void *context);
+    void *context;
+};
+
+// All in seconds for one iteration.
+struct measurement {
+    double median, low, high;
+    number_list samples; // in the order taken
+    double clock_mhz;    // 0 when unknown
+    bool settled;        // whether the interval reached the wanted precision
+};
+
+// Runs one iteration first, which is never timed and counts towards the warm-up.
+bool measure(struct arena *arena, const struct harness *harness, struct sampler sampler,
+             struct measurement *measurement, struct error *error);

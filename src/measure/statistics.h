@@ -1,0 +1,12 @@
+#pragma once
+
+#include <stddef.h>
+
+void sort_numbers(double *values, size_t count);
+// These take at least one value, sorted. The quantile interpolates between neighbours.
+double sorted_quantile(const double *sorted, size_t count, double share);
+// The median's 95% interval, by ranks, so whatever the distribution. Under six values: their range.
+void sorted_median_interval(const double *sorted, size_t count, double *low, double *high);
+double mean_of(const double *values, size_t count);
+// Keeps six significant digits, more than any reading has.
+double round_figure(double value);

@@ -1,0 +1,65 @@
+#include "node/pci.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+static const struct {
+    unsigned vendor, class_code;
+    const char *name;
+} gpu_kinds[] = {
+    {0x10de, 0x0300, "NVIDIA"}, // display
+    {0x10de, 0x0302, "NVIDIA"}, // 3D
+    {0x1002, 0x0380, "AMD"},    // AMD's plain display class is also that of built-in graphics
+    {0x1002, 0x1200, "AMD"},
+};
+
+static double attribute(struct pci_address address, const char *name, double absent) {
+    struct arena scope = {0};
+    const char *text = system_text(&scope, "/sys/bus/pci/devices/%s/%s", address.text, name);
+    double value = text ? strtod(text, NULL) : absent;
+    arena_release(&scope);
+    return value;
+}
+
+static const char *bound_driver(struct arena *arena, const char *device_path) {
+    char target[PATH_MAX] = "";
+    if (readlink(arena_printf(arena, "%s/driver", device_path), target, sizeof target - 1) <= 0)
+        return NULL;
+    return arena_text(arena, basename(target));
+}
+
+pci_gpu_list pci_list_gpus(struct arena *arena) {
+    pci_gpu_list gpus = {0};
+    text_list paths = file_glob(arena, system_path(arena, "/sys/bus/pci/devices/*"));
+    FOR_EACH (path, paths) {
+        struct pci_address address = pci_address_of(basename(*path));
+        unsigned vendor = (unsigned)attribute(address, "vendor", 0);
+        for (size_t i = 0; i < COUNT_OF(gpu_kinds); i++)
+            if (gpu_kinds[i].vendor == vendor &&
+                gpu_kinds[i].class_code == (unsigned)attribute(address, "class", 0) >> 8)
+                LIST_ADD(arena, gpus,
+                         (struct pci_gpu){address, vendor, gpu_kinds[i].name,
+                                          bound_driver(arena, *path)});
+    }
+    return gpus;
+}
+
+long pci_numa_node(struct pci_address address) {
+    return (long)attribute(address, "numa_node", -1);
+}
+
+void pci_limit_to_slot(struct pci_address address, struct host_link *link) {
+    double transfers = attribute(address, "../max_link_speed", 0); // 2.5, 5, 8, 16, 32 or 64 GT/s
+    int generation = transfers >= 8 ? (int)log2(transfers) : (int)(transfers / 2.5);
+    int width = (int)attribute(address, "../max_link_width", 0);
+    // A slot that claims less than the link is doing is a virtual machine's invention.
+    if (generation < MAX(link->generation, 1) || width < MAX(link->width, 1))
+        return;
+    link->best_generation = MIN(link->best_generation, generation);
+    link->best_width = MIN(link->best_width, width);
+}

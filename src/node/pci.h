@@ -1,0 +1,19 @@
+// What the PCI bus says, whatever the drivers say.
+#pragma once
+
+#include "device/backend.h"
+
+struct pci_gpu {
+    struct pci_address address;
+    unsigned vendor;
+    const char *vendor_name;
+    const char *driver; // NULL when none is bound
+};
+
+typedef LIST(struct pci_gpu) pci_gpu_list;
+
+pci_gpu_list pci_list_gpus(struct arena *arena);
+// -1 when unknown.
+long pci_numa_node(struct pci_address address);
+// Lowers the link's best generation and width to what the slot above the device offers.
+void pci_limit_to_slot(struct pci_address address, struct host_link *link);

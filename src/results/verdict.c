@@ -1,0 +1,83 @@
+#include "results/verdict.h"
+
+#include <sys/param.h>
+
+enum status node_verdict_status(const struct node_verdict *verdict) {
+    enum status status = STATUS_OK;
+    FOR_EACH (finding, verdict->findings)
+        status = MAX(status, finding->severity == SEVERITY_DEFECT ? STATUS_DEFECTIVE : STATUS_WARN);
+    FOR_EACH (omission, verdict->not_checked)
+        if (omission->planned)
+            status = MAX(status, STATUS_INCOMPLETE);
+    return status;
+}
+
+const char *status_name(enum status status) {
+    static const char *const names[] = {"ok", "warn", "incomplete", "defective"};
+    return names[status];
+}
+
+static json_object *finding_to_json(const struct finding *finding) {
+    json_object *json = json_object_new_object();
+    json_put_text(json, "severity", finding->severity == SEVERITY_DEFECT ? "defect" : "warning");
+    json_put_text(json, "part", finding->part);
+    json_put_text(json, "summary", finding->summary);
+    json_object *all = json_put(json, "evidence", json_object_new_array());
+    FOR_EACH (evidence, finding->evidence) {
+        json_object *item = json_append(all, json_object_new_object());
+        json_put_text(item, "metric", evidence->metric);
+        json_put_number(item, "value", evidence->value);
+        json_put_number(item, "expected", evidence->expected);
+    }
+    json_put_text(json, "action", finding->action);
+    return json;
+}
+
+static json_object *overview_to_json(const struct overview *test) {
+    json_object *json = json_object_new_object();
+    json_put_text(json, "test", test->test);
+    json_put_text(json, "unit", test->unit);
+    json_put_integer(json, "count", (long)test->count);
+    json_put_number(json, "best", test->best);
+    json_put_number(json, "worst", test->worst);
+    json_put_text(json, "worst_part", test->worst_part);
+    json_put_known(json, "expected", test->expected);
+    json_put_known(json, "ceiling", test->ceiling);
+    json_put_flag(json, "settled", test->settled);
+    return json;
+}
+
+static json_object *node_to_json(const struct node_verdict *verdict) {
+    json_object *json = json_object_new_object();
+    json_put_text(json, "node", verdict->node);
+    json_put_text(json, "status", status_name(node_verdict_status(verdict)));
+    json_put_text(json, "hardware", verdict->hardware);
+    json_object *findings = json_put(json, "findings", json_object_new_array());
+    FOR_EACH (finding, verdict->findings)
+        json_append(findings, finding_to_json(finding));
+    json_object *omissions = json_put(json, "not_checked", json_object_new_array());
+    FOR_EACH (omission, verdict->not_checked) {
+        json_object *item = json_append(omissions, json_object_new_object());
+        json_put_text(item, "what", omission->what);
+        json_put_text(item, "why", omission->why);
+        json_put_flag(item, "planned", omission->planned);
+    }
+    json_object *tests = json_put(json, "tests", json_object_new_array());
+    FOR_EACH (test, verdict->tests)
+        json_append(tests, overview_to_json(test));
+    return json;
+}
+
+json_object *verdict_to_json(const struct node_verdict *nodes, size_t count) {
+    enum status worst = STATUS_OK;
+    json_object *all = json_object_new_array();
+    for (size_t i = 0; i < count; i++) {
+        worst = MAX(worst, node_verdict_status(&nodes[i]));
+        json_append(all, node_to_json(&nodes[i]));
+    }
+    json_object *json = json_object_new_object();
+    json_put_integer(json, "format", VERDICT_FORMAT);
+    json_put_text(json, "status", status_name(worst));
+    json_put(json, "nodes", all);
+    return json;
+}

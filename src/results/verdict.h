@@ -1,0 +1,46 @@
+// The one form in which every judge says what it found.
+#pragma once
+
+#include "base/json.h"
+
+enum { VERDICT_FORMAT = 1 };
+
+// From the best to the worst.
+enum status { STATUS_OK, STATUS_WARN, STATUS_INCOMPLETE, STATUS_DEFECTIVE };
+enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_DEFECT };
+
+struct evidence {
+    const char *metric;
+    double value, expected;
+};
+
+struct finding {
+    enum severity severity;
+    const char *part, *summary, *action;
+    LIST(struct evidence) evidence;
+};
+
+struct omission {
+    const char *what, *why;
+    bool planned; // and so it makes the verdict incomplete
+};
+
+// One test over all the parts that took it. In the figures, 0 stands for unknown.
+struct overview {
+    const char *test, *unit, *worst_part;
+    size_t count;
+    double worst, best, expected, ceiling; // the last two are the worst part's
+    enum severity severity;
+    bool settled;
+};
+
+struct node_verdict {
+    const char *node, *hardware;
+    LIST(struct finding) findings;
+    LIST(struct omission) not_checked;
+    LIST(struct overview) tests;
+};
+
+enum status node_verdict_status(const struct node_verdict *verdict);
+const char *status_name(enum status status);
+json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);

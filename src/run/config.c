@@ -1,0 +1,299 @@
+#include "run/config.h"
+
+#include "base/text.h"
+#include "run/interpolation.h"
+#include "run/overrides.h"
+
+struct reader {
+    struct arena *arena;
+    struct error *error;
+    struct interpolator interpolator;
+    struct config *config;
+    bool uses_modes;
+};
+
+// Sets `value` to the key's, or NULL. Only with `deep` are the references inside it resolved.
+static bool fetch(struct reader *reader, const struct node *map, const char *key, bool deep,
+                  const struct node **value) {
+    *value = node_get(map, key);
+    if (!*value)
+        return true;
+    *value = (deep ? interpolate : interpolate_outer)(&reader->interpolator, *value);
+    if (!*value)
+        return false;
+    if ((*value)->kind == NODE_NULL)
+        *value = NULL;
+    return true;
+}
+
+static bool read_number(const struct node *node, const char *key, enum node_kind kind, double least,
+                        double most, double *number, struct error *error) {
+    if (!node)
+        return true;
+    // What comes from the environment is always a text.
+    bool quoted = node->kind == NODE_TEXT && text_to_number(node->text, number) &&
+                  (kind == NODE_FLOAT || *number == rint(*number));
+    if (!quoted) {
+        if (!node_expect(node, kind, key, error))
+            return false;
+        *number = node->number;
+    }
+    return (*number >= least && *number <= most) ||
+           REFUSE_AT(node, error, "%s must lie between %g and %g", key, least, most);
+}
+
+static bool check_environment(const struct node *env, struct error *error) {
+    static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_";
+    if (!env || !node_expect(env, NODE_MAP, "env", error))
+        return !env;
+    FOR_EACH (entry, env->entries) {
+        const char *name = entry->key->text;
+        if (!*name || name[strspn(name, letters)] || strspn(name, "0123456789"))
+            return REFUSE_AT(entry->key, error, "'%.200s' cannot name an environment variable",
+                             name);
+        if (!node_is_scalar(entry->value))
+            return REFUSE_AT(entry->value, error, "%s must be a single value", name);
+    }
+    return true;
+}
+
+static bool read_choice(const struct node *node, const char *what, const char *const *choices,
+                        int *choice, struct error *error) {
+    if (!node_expect(node, NODE_TEXT, what, error))
+        return false;
+    text_list known = text_list_of(choices);
+    *choice = option_choice(choices, node->text);
+    return *choice >= 0 || REFUSE_UNKNOWN(error, what, node->text, &known) || FAIL_AT(node, error);
+}
+
+static bool read_mode(const struct node *node, struct mode *mode, struct error *error) {
+    static const char *const keys[] = {"name",        "proc_num", "prefix", "parallel",
+                                       "env",         "node_num", "mca",    "pattern",
+                                       "mpi_pattern", "for_each", NULL};
+    const struct node *name = node_get(node, "name"), *parallel = node_get(node, "parallel");
+    const struct node *for_each = node_get(node, "for_each");
+    int kind = 0, each = -1;
+    double ranks = 1;
+    *mode = (struct mode){.prefix = node_get(node, "prefix"), .env = node_get(node, "env")};
+    if (!node_expect_keys(node, "a mode", keys, error))
+        return false;
+    if (!name)
+        return REFUSE_AT(node, error, "a mode needs a name, such as local");
+    if (!read_choice(name, "mode", CHOICES("local", "mpi", "torch.distributed"), &kind, error))
+        return false;
+    if (kind != 0)
+        return REFUSE_AT(name, error, "this version runs only the local mode, not %s", name->text);
+    if (!read_number(node_get(node, "proc_num"), "proc_num", NODE_INTEGER, 1, MOST_RANKS, &ranks,
+                     error) ||
+        !node_expect(parallel, NODE_BOOLEAN, "parallel", error) ||
+        !node_expect(mode->prefix, NODE_TEXT, "prefix", error) ||
+        !check_environment(mode->env, error) ||
+        (for_each &&
+         !read_choice(for_each, "for_each", CHOICES("gpu", "numa-node", "gpu-set"), &each, error)))
+        return false;
+    if (for_each && ranks > 1)
+        return REFUSE_AT(for_each, error, "for_each sets the number of ranks; leave out proc_num");
+    mode->proc_num = (long)ranks;
+    mode->parallel = !parallel || parallel->number != 0;
+    mode->for_each = (enum for_each)(each + 1);
+    return true;
+}
+
+// A value is split as a shell would split it, so "a b" is two values.
+static bool words_of(struct arena *arena, const struct option_spec *spec, const struct node *value,
+                     text_list *words, struct error *error) {
+    struct node scalars = {0};
+    if (!node_scalars(arena, value, spec->name, &scalars, error))
+        return false;
+    bool textual = spec->type == OPTION_TEXT || spec->type == OPTION_TEXTS;
+    FOR_EACH (item, scalars.entries) {
+        if (item->value->kind == NODE_INTEGER && !textual)
+            LIST_ADD(arena, *words, arena_printf(arena, "%.0f", item->value->number));
+        else if (!text_split_words(arena, item->value->text, words, error))
+            return FAIL_AT(item->value, error);
+    }
+    return true;
+}
+
+static bool read_parameter(struct arena *arena, const struct option_set *options,
+                           const struct node_entry *parameter, struct error *error) {
+    const struct node *value = parameter->value;
+    void *values = NULL;
+    const struct option_spec *spec = options_find(options, parameter->key->text, &values, error);
+    if (!spec)
+        return FAIL_AT(parameter->key, error);
+    if (value->kind == NODE_NULL || (value->kind == NODE_BOOLEAN && value->number == 0))
+        return true;
+    text_list words = {0};
+    if (!(spec->type == OPTION_FLAG ? node_expect(value, NODE_BOOLEAN, spec->name, error)
+                                    : words_of(arena, spec, value, &words, error)))
+        return false;
+    return option_assign(arena, spec, values, &words, error) || FAIL_AT(value, error);
+}
+
+static bool read_invocation(struct reader *reader, const struct node *key, const struct node *body,
+                            struct entry *entry) {
+    struct error *error = reader->error;
+    const struct node *parameters = node_get(body, "parameters"),
+                      *models = node_get(body, "models");
+    struct node frameworks = {0};
+    if (!node_scalars(reader->arena, node_get(body, "frameworks"), "frameworks", &frameworks,
+                      error) ||
+        !node_expect(parameters, NODE_MAP, "parameters", error))
+        return false;
+    if (frameworks.entries.count > 1 || (models && models->entries.count))
+        return REFUSE_AT(key, error, "%s: this version has no model benchmarks", key->text);
+    const char *name = arena_printf(reader->arena, "%.*s", (int)strcspn(key->text, ":"), key->text);
+    FOR_EACH (framework, frameworks.entries)
+        if (!text_equal(framework->value->text, "none"))
+            name = arena_printf(reader->arena, "%s-%s", framework->value->text, name);
+    const struct benchmark *benchmark = benchmark_find(name, error);
+    if (!benchmark)
+        return FAIL_AT(key, error);
+    entry->invocation = invocation_new(reader->arena, benchmark);
+    struct option_set options = invocation_options(entry->invocation);
+    if (parameters)
+        FOR_EACH (parameter, parameters->entries)
+            if (!read_parameter(reader->arena, &options, parameter, error))
+                return false;
+    return invocation_validate(reader->arena, entry->invocation, error) ||
+           FAIL_AT(parameters ? parameters : key, error);
+}
+
+static bool read_entry(struct reader *reader, const struct node *key, const struct node *body) {
+    enum { LONGEST_KEY = 200 };
+    struct error *error = reader->error;
+    struct entry entry = {.key = key->text};
+    if (strchr(key->text, '/') || strlen(key->text) > LONGEST_KEY)
+        return REFUSE_AT(key, error, "a benchmark's key names a folder: no '/', at most %d bytes",
+                         LONGEST_KEY);
+    body = interpolate(&reader->interpolator, body);
+    if (!body || !read_invocation(reader, key, body, &entry) ||
+        !read_number(node_get(body, "timeout"), "timeout", NODE_FLOAT, 0, 1e9, &entry.timeout,
+                     error))
+        return false;
+    const struct node *modes = reader->uses_modes ? node_get(body, "modes") : NULL;
+    if (!node_expect(modes, NODE_LIST, "modes", error))
+        return false;
+    for (size_t i = 0; modes && i < modes->entries.count; i++) {
+        struct mode mode;
+        if (!read_mode(modes->entries.items[i].value, &mode, error))
+            return false;
+        LIST_ADD(reader->arena, entry.modes, mode);
+    }
+    if (!entry.modes.count)
+        LIST_ADD(reader->arena, entry.modes, (struct mode){.proc_num = 1});
+    LIST_ADD(reader->arena, reader->config->entries, entry);
+    return true;
+}
+
+// The names under `superbench.enable`, each of which must be a key of `benchmarks`.
+static bool read_selection(struct reader *reader, const struct node *enable,
+                           const struct node *entries, text_list *selected) {
+    struct node names = {0};
+    text_list keys = {0};
+    if (!node_scalars(reader->arena, enable, "enable", &names, reader->error))
+        return false;
+    FOR_EACH (entry, entries->entries)
+        LIST_ADD(reader->arena, keys, entry->key->text);
+    FOR_EACH (name, names.entries) {
+        const char *text = name->value->text;
+        if (!*text)
+            continue;
+        if (!text_equal(text, "none") && !text_list_has(&keys, text))
+            return REFUSE_UNKNOWN(reader->error, "entry of benchmarks", text, &keys) ||
+                   FAIL_AT(name->value, reader->error);
+        if (!text_list_has(selected, text))
+            LIST_ADD(reader->arena, *selected, text);
+    }
+    return true;
+}
+
+static bool read_entries(struct reader *reader, const struct node *section) {
+    enum { MOST_ENTRIES = 2000 };
+    static const char *const keys[] = {"enable", "timeout",    "modes", "frameworks",
+                                       "models", "parameters", NULL};
+    const struct node *entries = NULL, *enable = NULL;
+    text_list selected = {0};
+    if (!fetch(reader, section, "benchmarks", false, &entries) ||
+        !node_expect(entries, NODE_MAP, "benchmarks", reader->error))
+        return false;
+    if (!entries || entries->entries.count > MOST_ENTRIES)
+        return REFUSE_AT(section, reader->error, "superbench.benchmarks must hold 1 to %d entries",
+                         MOST_ENTRIES);
+    if (!fetch(reader, section, "enable", true, &enable) ||
+        !read_selection(reader, enable, entries, &selected))
+        return false;
+    FOR_EACH (entry, entries->entries) {
+        const char *key = entry->key->text;
+        const struct node *body = interpolate_outer(&reader->interpolator, entry->value),
+                          *on = NULL;
+        if (!body ||
+            (body->kind != NODE_NULL && !node_expect_keys(body, key, keys, reader->error)) ||
+            !fetch(reader, body, "enable", true, &on) ||
+            !node_expect(on, NODE_BOOLEAN, "enable", reader->error))
+            return false;
+        if (!selected.count && !on)
+            LIST_ADD(reader->arena, reader->config->notes,
+                     arena_printf(reader->arena, "%s has no `enable: true`, so it is off", key));
+        bool enabled = selected.count ? text_list_has(&selected, key) : on && on->number != 0;
+        if (enabled && !read_entry(reader, entry->key, body))
+            return false;
+    }
+    return reader->config->entries.count || selected.count ||
+           REFUSE_AT(entries, reader->error, "no benchmark is enabled; give one `enable: true`");
+}
+
+static bool read_stall_timeout(const struct node *node, double *seconds, struct error *error) {
+    return read_number(node, "stall_timeout", NODE_FLOAT, 0.1, 1e6, seconds, error);
+}
+
+static bool read_settings(struct reader *reader, const struct node *section) {
+    struct error *error = reader->error;
+    struct config *config = reader->config;
+    const struct node *monitor = NULL, *stall = NULL;
+    if (!fetch(reader, section, "env", true, &config->env) ||
+        !check_environment(config->env, error) ||
+        !fetch(reader, section, "monitor", true, &monitor) ||
+        !node_expect_keys(monitor, "monitor",
+                          CHOICES("enable", "sample_duration", "sample_interval"), error) ||
+        !node_expect(node_get(monitor, "enable"), NODE_BOOLEAN, "enable", error) ||
+        !fetch(reader, section, "stall_timeout", true, &stall))
+        return false;
+    if (node_get(monitor, "enable") && node_get(monitor, "enable")->number != 0)
+        LIST_ADD(reader->arena, config->notes, "this version has no monitor, so none is started");
+    config->stall_timeout = DEFAULT_STALL_SECONDS;
+    return read_stall_timeout(stall, &config->stall_timeout, error);
+}
+
+bool config_read(struct arena *arena, const struct node *document, const text_list *overrides,
+                 bool uses_modes, struct config *config, struct error *error) {
+    FOR_EACH (assignment, *overrides) {
+        document = override_apply(arena, document, *assignment, error);
+        if (!document)
+            return false;
+    }
+    *config = (struct config){.document = document};
+    struct reader reader = {arena, error, {arena, document, error}, config, uses_modes};
+    const struct node *section = node_get(document, "superbench");
+    if (!node_expect_keys(document, "the config", CHOICES("version", "superbench"), error))
+        return false;
+    if (!section)
+        return REFUSE_AT(document, error, "the config has no `superbench` section");
+    return node_expect_keys(
+               section, "superbench",
+               CHOICES("enable", "env", "monitor", "var", "benchmarks", "stall_timeout"), error) &&
+           read_settings(&reader, section) && read_entries(&reader, section);
+}
+
+double config_stall_timeout_in(struct arena *arena, const text_list *overrides) {
+    struct error ignored; // config_read refuses a bad override
+    const struct node *document = NULL;
+    double seconds = DEFAULT_STALL_SECONDS;
+    FOR_EACH (assignment, *overrides)
+        document = override_apply(arena, document, *assignment, &ignored);
+    return read_stall_timeout(node_get(node_get(document, "superbench"), "stall_timeout"), &seconds,
+                              &ignored)
+               ? seconds
+               : DEFAULT_STALL_SECONDS;
+}

@@ -1,0 +1,153 @@
+#include "run/directory.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "results/files.h"
+
+static void close_log(void *file) {
+    fclose(file);
+}
+
+// Two runs in one second each get a directory of their own.
+static const char *make_dated_directory(struct arena *arena, struct error *error) {
+    char dated[64];
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(dated, sizeof dated, "outputs/%F_%H-%M-%S", localtime_r(&now, &parts));
+    if (!file_make_directories("outputs", error))
+        return NULL;
+    const char *path = arena_text(arena, dated);
+    for (int twin = 2; mkdir(path, 0777) != 0 && errno == EEXIST; twin++)
+        path = arena_printf(arena, "%s.%d", dated, twin);
+    return path;
+}
+
+static bool open_logs(struct arena *arena, struct directory *directory, struct error *error) {
+    static const char *const names[] = {"sb-run.log", "sb-exec.log", "sb-bench.log"};
+    for (enum log log = directory->flat ? LOG_LAUNCHES : LOG_RUN; log < LOG_COUNT; log++) {
+        const char *path = arena_printf(
+            arena, "%s/%s", log == LOG_RUN ? directory->path : directory->node_path, names[log]);
+        directory->logs[log] = fopen(path, "ae");
+        if (!directory->logs[log])
+            return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+        arena_defer(arena, close_log, directory->logs[log]);
+    }
+    return true;
+}
+
+static bool move_aside(struct arena *arena, const char *path, struct error *error) {
+    if (access(path, F_OK) != 0 || rmdir(path) == 0)
+        return true;
+    const char *backup = path;
+    for (int number = 1; access(backup, F_OK) == 0; number++)
+        backup = arena_printf(arena, "%s.bak%d", path, number);
+    return rename(path, backup) == 0 ||
+           FAIL(error, "cannot move %s aside: %s", path, strerror(errno));
+}
+
+// An earlier run's verdict must not pass for this one's, and none of its files may be lost.
+static bool describe_run(struct arena *arena, const struct directory *directory,
+                         const struct config *config, struct error *error) {
+    static const char *const earlier[] = {"verdict.json", "results-summary.jsonl"};
+    for (size_t i = 0; i < COUNT_OF(earlier); i++)
+        if (!move_aside(arena, arena_printf(arena, "%s/%s", directory->path, earlier[i]), error))
+            return false;
+    const char *config_path = arena_printf(arena, "%s/sb.config.yaml", directory->path);
+    return move_aside(arena, config_path, error) &&
+           file_write(config_path, document_to_yaml(arena, config->document), error) &&
+           file_write(arena_printf(arena, "%s/hostfile", directory->path),
+                      arena_printf(arena, "%s\n", directory->node), error);
+}
+
+struct directory *directory_open(struct arena *arena, const char *path, const struct config *config,
+                                 bool flat, struct error *error) {
+    struct directory *directory = NEW(arena, struct directory);
+    directory->path = path ? path : make_dated_directory(arena, error);
+    if (!directory->path)
+        return NULL;
+    directory->node = node_own_name(arena);
+    directory->flat = flat;
+    directory->node_path =
+        flat ? directory->path
+             : arena_printf(arena, "%s/nodes/%s", directory->path, directory->node);
+    return file_make_directories(directory->path, error) &&
+                   file_make_directories(directory->node_path, error) &&
+                   open_logs(arena, directory, error) &&
+                   (flat || describe_run(arena, directory, config, error))
+               ? directory
+               : NULL;
+}
+
+void directory_log(const struct directory *directory, enum log log, const char *file, int line,
+                   const char *level, const char *format, ...) {
+    FILE *out = directory ? directory->logs[log] : NULL;
+    if (!out)
+        return;
+    struct timespec now;
+    struct tm parts;
+    char date[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(date, sizeof date, "%F %T", localtime_r(&now.tv_sec, &parts));
+    fprintf(out, "[%s,%03ld %s:%d][%s:%d][%s] ", date, now.tv_nsec / 1000000, directory->node,
+            getpid(), file, line, level);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(out, format, arguments);
+    va_end(arguments);
+    putc('\n', out);
+    fflush(out);
+}
+
+static const char *rank_folder(struct arena *arena, const struct directory *directory,
+                               const struct launch *launch) {
+    return arena_printf(arena, "%s/benchmarks/%s/rank%ld", directory->node_path,
+                        launch->step->entry->key, launch->rank);
+}
+
+bool directory_save_result(const struct directory *directory, const struct launch *launch,
+                           struct error *error) {
+    struct arena scope = {0};
+    const char *folder = rank_folder(&scope, directory, launch);
+    json_object *raw = launch->invocation.common.log_raw_data
+                           ? json_owned(&scope, json_object_new_object())
+                           : NULL;
+    json_object *results = json_owned(&scope, result_file_json(&launch->result, raw));
+    bool saved =
+        move_aside(&scope, folder, error) && file_make_directories(folder, error) &&
+        json_write_file(arena_printf(&scope, "%s/results.json", folder), results, error) &&
+        (!raw || json_write_file(arena_printf(&scope, "%s/rawdata.log", folder), raw, error));
+    arena_release(&scope);
+    return saved;
+}
+
+bool directory_save_second_result(const struct directory *directory, const struct launch *launch,
+                                  struct error *error) {
+    struct arena scope = {0};
+    bool saved = json_write_file(
+        arena_printf(&scope, "%s/second-results.json", rank_folder(&scope, directory, launch)),
+        json_owned(&scope, result_file_json(launch->second_result, NULL)), error);
+    arena_release(&scope);
+    return saved;
+}
+
+bool directory_save_summary(const struct directory *directory, const struct plan *plan,
+                            struct error *error) {
+    if (directory->flat)
+        return true;
+    struct arena scope = {0};
+    json_object *summary = json_owned(&scope, json_object_new_object());
+    FOR_EACH_LAUNCH (launch, plan)
+        if (launch->ended)
+            summary_add(summary, launch->result.name, &launch->result, launch->suffix);
+    bool saved = json_write_file(
+        arena_printf(&scope, "%s/results-summary.json", directory->node_path), summary, error);
+    json_put_text(summary, "node", directory->node);
+    saved = saved && file_write(arena_printf(&scope, "%s/results-summary.jsonl", directory->path),
+                                arena_printf(&scope, "%s\n", json_line(summary)), error);
+    arena_release(&scope);
+    return saved;
+}

@@ -1,0 +1,34 @@
+// The run directory, in SuperBench's layout.
+#pragma once
+
+#include <stdio.h>
+
+#include "run/plan.h"
+
+enum log { LOG_RUN, LOG_LAUNCHES, LOG_WORKERS, LOG_COUNT };
+
+struct directory {
+    const char *path, *node_path, *node;
+    bool flat; // as `exec` writes it: no nodes/ level and no summary
+    FILE *logs[LOG_COUNT];
+};
+
+// A NULL path means outputs/<date and time>.
+struct directory *directory_open(struct arena *arena, const char *path, const struct config *config,
+                                 bool flat, struct error *error);
+
+// Does nothing when `directory` is NULL.
+#define DIRECTORY_LOG(directory, log, level, ...)                                                  \
+    directory_log(directory, log, __FILE_NAME__, __LINE__, level, __VA_ARGS__)
+void directory_log(const struct directory *directory, enum log log, const char *file, int line,
+                   const char *level, const char *format, ...)
+    __attribute__((format(printf, 6, 7)));
+
+// Writes the launch's results.json, and moves aside what its folder held.
+bool directory_save_result(const struct directory *directory, const struct launch *launch,
+                           struct error *error);
+bool directory_save_second_result(const struct directory *directory, const struct launch *launch,
+                                  struct error *error);
+// Of the launches that have ended.
+bool directory_save_summary(const struct directory *directory, const struct plan *plan,
+                            struct error *error);

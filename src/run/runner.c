@@ -1,0 +1,217 @@
+#include "run/runner.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "run/job.h"
+
+struct attempt {
+    struct job job;
+    struct runner *runner;
+    struct launch *launch;
+};
+
+bool runner_take_inventory(struct runner *runner, struct inventory *inventory,
+                           struct error *error) {
+    struct result result = {0};
+    struct job job = {runner->arena, runner->console,   runner->directory,
+                      "Inventory",   .result = &result, .inventory = inventory};
+    struct child child = {.stall_timeout = 3 * runner->stall_timeout};
+    json_object *request = json_object_new_object();
+    json_put_number(request, "seconds", runner->stall_timeout);
+    job_prepare(&job, &child, NULL, "take_inventory", request);
+    console_status(runner->console, "Looking at the hardware");
+    supervisor_run(runner->supervisor, &child, 1);
+    if (job.done)
+        return true;
+    const struct problem *problem = result.problems.items;
+    *inventory = (struct inventory){0};
+    if (child.ending != CHILD_EXITED && problem->outcome >= OUTCOME_CRASHED)
+        inventory_without_drivers(
+            runner->arena,
+            arena_printf(runner->arena, "the driver does not answer (%s)", problem->why),
+            inventory);
+    return inventory->gpus.count || FAIL(error, "cannot look at the hardware: %s", problem->why);
+}
+
+static const char *why_unfit(const struct runner *runner, const struct node_gpu *gpu) {
+    if (text_list_has(&runner->withdrawn, gpu->part))
+        return "left out, after its fault in an earlier test";
+    return gpu->state == GPU_READY || (gpu->state == GPU_BUSY && runner->force) ? NULL : gpu->why;
+}
+
+static bool is_for_gpus(const struct launch *launch) {
+    enum for_each each = launch->step->mode->for_each;
+    return each == FOR_EACH_GPU || each == FOR_EACH_GPU_SET;
+}
+
+// Shows the worker only the launch's fit GPUs. Returns why there is none, or NULL.
+static const char *select_gpus(const struct runner *runner, const struct launch *launch,
+                               text_list *environment) {
+    text_list identifiers = {0};
+    const char *variable = NULL, *why = "the node has no GPU";
+    FOR_EACH (gpu, runner->inventory.gpus) {
+        if (launch->part && !text_equal(launch->part, gpu->part))
+            continue;
+        why = why_unfit(runner, gpu);
+        if (!why) {
+            variable = gpu->variable;
+            LIST_ADD(runner->arena, identifiers, gpu->identifier);
+        }
+    }
+    if (!variable)
+        return why;
+    LIST_ADD(runner->arena, *environment,
+             arena_printf(runner->arena, "%s=%s", variable,
+                          text_join(runner->arena, &identifiers, ",")));
+    return NULL;
+}
+
+static void keep_first_error(struct runner *runner, bool saved, const struct error *error) {
+    if (!saved && !*runner->first_error.message) {
+        runner->first_error = *error;
+        console_error(runner->console, "%s", error->message);
+    }
+}
+
+static void conclude(struct runner *runner, struct launch *launch) {
+    const struct result *result = launch->second_result ? launch->second_result : &launch->result;
+    launch->ended = true;
+    FOR_EACH (problem, result->problems) {
+        DIRECTORY_LOG(runner->directory, LOG_RUN,
+                      problem->outcome >= OUTCOME_REFUSED ? "ERROR" : "WARNING", "%s: %s",
+                      launch_title(runner->arena, launch), problem_text(runner->arena, problem));
+        if (problem->outcome >= OUTCOME_HUNG && problem->subject.part && !problem->subject.peer)
+            LIST_ADD(runner->arena, runner->withdrawn, problem->subject.part);
+    }
+    struct error error;
+    if (runner->directory)
+        keep_first_error(runner,
+                         launch->second_result
+                             ? directory_save_second_result(runner->directory, launch, &error)
+                             : directory_save_result(runner->directory, launch, &error) &&
+                                   directory_save_summary(runner->directory, &runner->plan, &error),
+                         &error);
+}
+
+static void on_job_end(struct job *job) {
+    struct attempt *attempt = job->context;
+    conclude(attempt->runner, attempt->launch);
+}
+
+static void end_unstarted(struct runner *runner, struct launch *launch, struct result *result,
+                          enum outcome outcome, const char *why) {
+    result->started = result->ended = time(NULL);
+    LIST_ADD(runner->arena, result->problems,
+             (struct problem){outcome, {.part = launch->part}, why});
+    conclude(runner, launch);
+}
+
+// False when the launch cannot start; it then has its result.
+static bool prepare(struct runner *runner, struct launch *launch, struct child *child) {
+    struct arena *arena = runner->arena;
+    struct result *result = launch->second_result ? launch->second_result : &launch->result;
+    *child = (struct child){.timeout = launch->step->entry->timeout,
+                            .stall_timeout = runner->stall_timeout};
+    if (supervisor_interruption(runner->supervisor)) {
+        end_unstarted(runner, launch, result, OUTCOME_INTERRUPTED, "interrupted");
+        return false;
+    }
+    const char *why = is_for_gpus(launch) ? select_gpus(runner, launch, &child->environment) : NULL;
+    if (why) {
+        launch->held_back = !launch->second_result;
+        end_unstarted(runner, launch, result, OUTCOME_UNAVAILABLE, why);
+        return false;
+    }
+    LIST_ADD(arena, child->environment, arena_printf(arena, "PROC_RANK=%ld", launch->rank));
+    json_object *request = json_object_new_object();
+    json_put_text(request, "benchmark", launch->invocation.benchmark->name);
+    json_put(request, "parameters", invocation_to_json(&launch->invocation));
+    json_put(request, "inventory", inventory_to_json(&runner->inventory));
+    json_put_flag(request, "numbers_gpus_by_node", is_for_gpus(launch));
+    json_put_flag(request, "force", runner->force);
+    struct attempt *attempt = NEW(arena, struct attempt);
+    *attempt =
+        (struct attempt){{arena, runner->console, runner->directory, launch_title(arena, launch),
+                          launch->part, result, .on_end = on_job_end, .context = attempt},
+                         runner,
+                         launch};
+    job_prepare(&attempt->job, child, launch->script, "run", request);
+    return true;
+}
+
+static void run_together(struct runner *runner, struct launch *launches, size_t count) {
+    struct child *children = NEW_ARRAY(runner->arena, struct child, count);
+    size_t prepared = 0;
+    for (size_t i = 0; i < count; i++)
+        prepared += prepare(runner, &launches[i], &children[prepared]);
+    supervisor_run(runner->supervisor, children, prepared);
+}
+
+static void announce(struct runner *runner, const struct step *step, double seconds) {
+    enum outcome gravest = OUTCOME_PASSED;
+    size_t affected = 0;
+    FOR_EACH (launch, step->launches) {
+        enum outcome outcome = result_outcome(&launch->result);
+        affected = outcome > gravest ? 1 : affected + (outcome == gravest);
+        gravest = outcome > gravest ? outcome : gravest;
+    }
+    const char *state = gravest == OUTCOME_PASSED ? "done" : outcome_name(gravest);
+    if (affected < step->launches.count)
+        state =
+            arena_printf(runner->arena, "%s (%zu of %zu)", state, affected, step->launches.count);
+    const char *line =
+        arena_printf(runner->arena, "[%td/%zu] %s: %s, %.1f s", step - runner->plan.steps.items + 1,
+                     runner->plan.steps.count, step->entry->key, state, seconds);
+    DIRECTORY_LOG(runner->directory, LOG_RUN, "INFO", "%s", line);
+    if (gravest != OUTCOME_INTERRUPTED)
+        console_note(runner->console, gravest >= OUTCOME_REFUSED ? COLOUR_RED : COLOUR_NONE, "%s",
+                     line);
+}
+
+void runner_run(struct runner *runner) {
+    struct error error;
+    if (runner->directory)
+        keep_first_error(runner, directory_save_summary(runner->directory, &runner->plan, &error),
+                         &error);
+    FOR_EACH (step, runner->plan.steps) {
+        double started = clock_seconds();
+        size_t at_once = step->mode->parallel ? step->launches.count : 1;
+        for (size_t i = 0; i < step->launches.count; i += at_once)
+            run_together(runner, &step->launches.items[i], at_once);
+        announce(runner, step, clock_seconds() - started);
+    }
+    console_clear_status(runner->console);
+}
+
+static void notice_new_users(struct runner *runner) {
+    struct inventory now;
+    struct error ignored; // the first inventory stands
+    if (!runner_take_inventory(runner, &now, &ignored))
+        return;
+    FOR_EACH (gpu, runner->inventory.gpus) {
+        const struct node_gpu *current = inventory_find_gpu(&now, gpu->address);
+        if (gpu->state == GPU_READY && current && current->state == GPU_BUSY &&
+            !text_list_has(&runner->withdrawn, gpu->part)) { // a hung worker of ours may hold it
+            gpu->state = GPU_BUSY;
+            gpu->why = current->why;
+        }
+    }
+}
+
+bool runner_repeat_doubted(struct runner *runner) {
+    bool looked = false;
+    FOR_EACH_LAUNCH (launch, &runner->plan) {
+        if (!launch->doubted || launch->second_result)
+            continue;
+        if (!looked && !supervisor_interruption(runner->supervisor))
+            notice_new_users(runner);
+        looked = true;
+        console_note(runner->console, COLOUR_YELLOW, "%s: running it again, to confirm",
+                     launch_title(runner->arena, launch));
+        launch->second_result = NEW(runner->arena, struct result);
+        *launch->second_result = (struct result){launch->result.name, launch->result.run_count};
+        run_together(runner, launch, 1);
+    }
+    console_clear_status(runner->console);
+    return looked;
+}

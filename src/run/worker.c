@@ -1,0 +1,77 @@
+#include "run/worker.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench/run.h"
+#include "results/message.h"
+
+// The controller keeps our input open for as long as it lives.
+static void *die_with_controller(void *unused) {
+    char byte = 0;
+    while (read(STDIN_FILENO, &byte, 1) > 0)
+        continue;
+    raise(SIGKILL);
+    return unused;
+}
+
+static bool take_inventory(struct arena *arena, const json_object *job, FILE *channel,
+                           struct error *error) {
+    struct inventory inventory = {0};
+    if (!inventory_take(arena, json_number_at(job, "seconds"), &inventory, error))
+        return false;
+    message_send(channel, "inventory", inventory_to_json(&inventory));
+    return true;
+}
+
+static bool run_benchmark(struct arena *arena, const json_object *job, FILE *channel,
+                          struct error *error) {
+    const char *name = json_text_at(arena, job, "benchmark");
+    const struct benchmark *benchmark = benchmark_find(name ? name : "", error);
+    struct inventory inventory;
+    inventory_from_json(arena, json_object_object_get(job, "inventory"), &inventory);
+    struct bench_run run = {.inventory = &inventory,
+                            .numbers_gpus_by_node = json_flag_at(job, "numbers_gpus_by_node"),
+                            .force = json_flag_at(job, "force"),
+                            .channel = channel,
+                            .arena = arena,
+                            .error = error};
+    if (benchmark)
+        run.invocation = invocation_from_json(arena, benchmark,
+                                              json_object_object_get(job, "parameters"), error);
+    if (run.invocation)
+        bench_execute(&run);
+    return run.invocation != NULL;
+}
+
+static bool serve(struct arena *arena, FILE *channel, struct error *error) {
+    char *line = NULL;
+    size_t capacity = 0;
+    json_object *message = getline(&line, &capacity, stdin) > 0 ? message_parse(arena, line) : NULL;
+    free(line);
+    pthread_t watcher;
+    if (!message || pthread_create(&watcher, NULL, die_with_controller, NULL) != 0)
+        return FAIL(error, "a worker takes its job from assay itself");
+    pthread_detach(watcher);
+    const json_object *job = json_object_object_get(message, "take_inventory");
+    return job ? take_inventory(arena, job, channel, error)
+               : run_benchmark(arena, json_object_object_get(message, "run"), channel, error);
+}
+
+int worker_main(void) {
+    // Whatever a library prints goes to the log, not into a message.
+    FILE *channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+    if (!channel || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return EXIT_FAILURE;
+    struct arena arena = {0};
+    struct error error;
+    bool served = serve(&arena, channel, &error);
+    if (!served)
+        fprintf(stderr, "%s\n", error.message);
+    arena_release(&arena);
+    fclose(channel);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}
