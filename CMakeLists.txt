@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(assay VERSION 0.1.0 LANGUAGES C)
 
+option(ASSAY_CUDA "Compile the CUDA kernels, if there is an nvcc" ON)
 option(ASSAY_STRICT "Treat warnings as errors" OFF)
 option(ASSAY_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(ASSAY_TESTS "Build the tests and the stand-in libraries" OFF)

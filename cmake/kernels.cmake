@@ -2,11 +2,11 @@
 # Without nvcc the image is empty, and assay reports every GPU as not tested.
 add_library(kernel_image OBJECT src/device/cuda/image.c)
 
-find_program(NVCC nvcc
-  HINTS ${PROJECT_SOURCE_DIR}/build/toolkit/nvidia/cu13/bin $ENV{CUDA_HOME}/bin
-  PATHS /usr/local/cuda/bin)
-if(NOT NVCC)
-  message(STATUS "No nvcc: building without GPU support")
+file(GLOB fetched_toolkits ${PROJECT_SOURCE_DIR}/build/toolkit/nvidia/*/bin)
+unset(NVCC CACHE) # set-up may have fetched a better one since
+find_program(NVCC nvcc HINTS ${fetched_toolkits} $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
+if(NOT NVCC OR NOT ASSAY_CUDA)
+  message(WARNING "Building without GPU support")
   return()
 endif()
 

@@ -6,8 +6,8 @@
 
 const struct option_spec common_options[] = {
     {COMMON(run_count), "Repeat the whole benchmark this often", "1", .least = 1, .most = 10000},
-    {COMMON(effort), "Take this many times the samples that a reading needs", "1", .least = 1,
-     .most = 10000},
+    {COMMON(effort), "Take this many times the samples, to see what a longer run reads", "1",
+     .least = 1, .most = 10000},
     {COMMON(numa), "Keep to the cores and memory of this NUMA node", .most = 65535},
     {COMMON(log_raw_data), "Put the samples in rawdata.log, not in results.json"},
     {COMMON(duration), "No effect; for SuperBench's configs", "0"},

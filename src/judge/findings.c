@@ -33,7 +33,7 @@ static bool is_common_end(const struct docket *docket, const char *topic, const 
                       (text_equal(pair->peer, part) && text_equal(pair->part, other->part)));
         }
         troubled += found;
-        others += other->state == GPU_READY && !text_equal(other->part, part);
+        others += text_list_has(&docket->paired, other->part) && !text_equal(other->part, part);
     }
     return troubled >= 2 && troubled * 2 > others;
 }
@@ -57,8 +57,8 @@ static struct blame place_blame(const struct docket *docket, const struct charge
     }
     bool everywhere = first && second;
     FOR_EACH (gpu, docket->inventory->gpus)
-        everywhere = everywhere &&
-                     (gpu->state != GPU_READY || is_common_end(docket, charge->topic, gpu->part));
+        everywhere = everywhere && (!text_list_has(&docket->paired, gpu->part) ||
+                                    is_common_end(docket, charge->topic, gpu->part));
     if (everywhere)
         return (struct blame){"node", "the fabric between the GPUs"};
     return (struct blame){first ? part : peer, part_title(docket, first ? part : peer)};

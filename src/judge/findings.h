@@ -20,6 +20,7 @@ struct docket {
     const struct inventory *inventory;
     LIST(struct charge) charges;
     struct node_verdict *verdict;
+    text_list paired; // the GPUs that were tested with a peer
 };
 
 // "GPU 3 (0000:5d:00.0)", "NUMA node 1" or "the node".

@@ -89,37 +89,53 @@ static void judge_problem(struct docket *docket, struct launch *launch,
         docket_omit(docket, "copies between some GPUs", problem->why, false);
 }
 
-void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
-                bool forced, struct node_verdict *verdict) {
-    *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
-    struct docket docket = {arena, inventory, .verdict = verdict};
-    judge_inventory(&docket, forced);
-    FOR_EACH_LAUNCH (launch, plan) {
-        if (launch->held_back) // the reason is in the verdict already
-            continue;
-        FOR_EACH (problem, launch->result.problems)
-            judge_problem(&docket, launch, problem);
-        if (launch->second_result)
-            FOR_EACH (problem, launch->second_result->problems)
-                if (problem->outcome >= OUTCOME_HUNG ||
-                    (problem->outcome >= OUTCOME_FAILED &&
-                     result_outcome(&launch->result) < OUTCOME_FAILED))
-                    accuse(&docket, launch, problem, SEVERITY_DEFECT);
+static void note_pair(struct docket *docket, const struct subject *subject) {
+    const char *ends[] = {subject->part, subject->peer};
+    for (size_t i = 0; subject->peer && i < COUNT_OF(ends); i++)
+        if (!text_list_has(&docket->paired, ends[i]))
+            LIST_ADD(docket->arena, docket->paired, ends[i]);
+}
+
+static void judge_launch(struct docket *docket, struct launch *launch) {
+    FOR_EACH (reading, launch->result.readings)
+        note_pair(docket, &reading->subject);
+    FOR_EACH (problem, launch->result.problems) {
+        if (problem->outcome >= OUTCOME_FAILED)
+            note_pair(docket, &problem->subject);
+        judge_problem(docket, launch, problem);
     }
-    judge_speeds(&docket, plan);
-    docket_close(&docket);
-    if (node_verdict_status(verdict) > STATUS_WARN)
+    if (!launch->second_result)
         return;
-    // Whatever the config was, a pass needs a reading of every GPU, or of the host if there is
-    // none.
-    FOR_EACH (gpu, inventory->gpus) {
+    bool failed_before = result_outcome(&launch->result) >= OUTCOME_FAILED;
+    FOR_EACH (problem, launch->second_result->problems)
+        if (problem->outcome >= (failed_before ? OUTCOME_HUNG : OUTCOME_FAILED))
+            accuse(docket, launch, problem, SEVERITY_DEFECT);
+}
+
+// Whatever the config was, a pass needs a reading of every GPU, or of the host if there is none.
+static void require_readings(struct docket *docket, const struct plan *plan) {
+    FOR_EACH (gpu, docket->inventory->gpus) {
         bool measured = false;
         FOR_EACH_LAUNCH (launch, plan)
             FOR_EACH (reading, launch->result.readings)
                 measured |= text_equal(reading->subject.part, gpu->part);
         if (!measured)
-            docket_omit(&docket, part_title(&docket, gpu->part), "no test measured it", true);
+            docket_omit(docket, part_title(docket, gpu->part), "no test measured it", true);
     }
-    if (!verdict->tests.count)
-        docket_omit(&docket, "the node", "no test measured anything", true);
+    if (!docket->verdict->tests.count)
+        docket_omit(docket, "the node", "no test measured anything", true);
+}
+
+void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
+                bool forced, struct node_verdict *verdict) {
+    *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
+    struct docket docket = {arena, inventory, .verdict = verdict};
+    judge_inventory(&docket, forced);
+    FOR_EACH_LAUNCH (launch, plan)
+        if (!launch->held_back) // if it was, the reason is in the verdict already
+            judge_launch(&docket, launch);
+    judge_speeds(&docket, plan);
+    docket_close(&docket);
+    if (node_verdict_status(verdict) <= STATUS_WARN)
+        require_readings(&docket, plan);
 }

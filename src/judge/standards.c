@@ -8,8 +8,9 @@ static const char reset[] = "reset %s, and replace it if it stays slow";
 
 // docs/method.md gives the grounds for these figures.
 static const struct standard standards[RESOURCE_NONE + 1] = {
-    [RESOURCE_CORES] = {slow_compute, cool, 0.97, 0.95, {0.90, 0.80}, {0.93, 0.88}},
+    [RESOURCE_CORES] = {slow_compute, cool, 0.93, 0.95, {0.90, 0.80}, {0.93, 0.88}},
     [RESOURCE_MATRIX] = {slow_compute, cool, 0.85, 0.75, {0.85, 0.75}, {0.93, 0.90}},
+    [RESOURCE_LIBRARY] = {slow_compute, cool, 0.85, 0.75, {0, 0}, {0.93, 0.90}},
     [RESOURCE_STACKED_MEMORY] = {slow_memory, reset, 0.89, 0, {0.90, 0.83}, {0.97, 0.94}},
     [RESOURCE_GRAPHICS_MEMORY] = {slow_memory, reset, 0.75, 0, {0.90, 0.80}, {0.97, 0.94}},
     [RESOURCE_HOST_LINK] =

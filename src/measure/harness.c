@@ -1,6 +1,7 @@
 #include "measure/harness.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -96,10 +97,26 @@ static bool warm_up(struct session *session, long *iterations) {
     }
 }
 
+static size_t start_of_fastest_stretch(const number_list *samples, size_t length) {
+    size_t best = 0;
+    double sum = 0, least = INFINITY;
+    for (size_t i = 0; i < samples->count; i++) {
+        sum += samples->items[i] - (i >= length ? samples->items[i - length] : 0);
+        if (i + 1 >= length && sum < least) {
+            least = sum;
+            best = i + 1 - length;
+        }
+    }
+    return best;
+}
+
 static void summarise(const struct session *session, struct measurement *measurement) {
     struct arena scope = {0};
-    size_t count = session->samples.count;
-    double *sorted = arena_copy(&scope, session->samples.items, count * sizeof(double));
+    size_t stretch = session->harness->pace.quiet_stretch, all = session->samples.count;
+    size_t count = stretch ? MIN(stretch, all) : all;
+    double *sorted = arena_copy(&scope, session->samples.items, all * sizeof(double));
+    memmove(sorted, sorted + start_of_fastest_stretch(&session->samples, count),
+            count * sizeof(double));
     sort_numbers(sorted, count);
     *measurement = (struct measurement){.median = sorted_quantile(sorted, count, 0.5),
                                         .samples = session->samples};
@@ -120,22 +137,33 @@ static bool has_enough(const struct session *session) {
     const struct pace *pace = &session->harness->pace;
     if (session->samples.count < AGREEING_WINDOWS)
         return false;
-    if (session->spent >= pace->time_cap)
-        return true;
     struct measurement so_far;
     summarise(session, &so_far);
-    return so_far.settled && session->samples.count >= pace->least_windows;
+    double doubtful = session->harness->doubtful_seconds;
+    if (doubtful > 0 && so_far.median > doubtful)
+        return session->spent >= 3 * pace->time_cap;
+    return session->spent >= pace->time_cap ||
+           (so_far.settled && session->samples.count >= pace->least_windows);
 }
 
-static bool take_until_precise(struct session *session, long iterations) {
-    while (!has_enough(session))
-        if (!take(session, iterations))
-            return false;
-    size_t wanted = session->samples.count * (size_t)MAX(session->harness->effort, 1);
+static bool take_windows(struct session *session, long iterations, size_t wanted) {
     while (session->samples.count < wanted)
         if (!take(session, iterations))
             return false;
     return true;
+}
+
+static bool take_samples(struct session *session, long iterations) {
+    const struct harness *harness = session->harness;
+    long effort = MAX(harness->effort, 1);
+    if (harness->counts.timed >= 0)
+        return take_exactly(session, MAX(harness->counts.timed, 1) * effort);
+    if (harness->counts.windows > 0)
+        return take_windows(session, iterations, (size_t)(harness->counts.windows * effort));
+    while (!has_enough(session))
+        if (!take(session, iterations))
+            return false;
+    return take_windows(session, iterations, session->samples.count * (size_t)effort);
 }
 
 bool measure(struct arena *arena, const struct harness *harness, struct sampler sampler,
@@ -151,12 +179,11 @@ bool measure(struct arena *arena, const struct harness *harness, struct sampler 
     if (!(counts->warmup >= 0 ? take_exactly(&session, counts->warmup - 1)
                               : warm_up(&session, &iterations)))
         return false;
-    if (counts->warmup >= 0 || counts->timed >= 0) {
+    if (counts->warmup >= 0 || counts->timed >= 0 || counts->windows > 0) {
         keep_last(&session, 0);
         iterations = fitting_iterations(&session);
     }
-    if (!(counts->timed >= 0 ? take_exactly(&session, MAX(counts->timed, 1))
-                             : take_until_precise(&session, iterations)))
+    if (!take_samples(&session, iterations))
         return false;
     summarise(&session, measurement);
     return true;

@@ -19,6 +19,7 @@ struct sampler {
 struct loop_counts {
     long warmup, timed; // iterations
     long per_window;
+    long windows; // timed ones, in place of `timed`; 0 too leaves the choice
 };
 
 #define FREE_LOOP_COUNTS ((struct loop_counts){-1, -1, -1})
@@ -30,6 +31,9 @@ struct pace {
     double precision;     // wanted half-width of the median's interval, as a share of it
     double time_cap;      // seconds
     size_t least_windows;
+    // Where other users can only slow the work, the reading is of the fastest run of this many
+    // windows. 0 takes them all.
+    size_t quiet_stretch;
 };
 
 struct harness {
@@ -38,6 +42,7 @@ struct harness {
     long effort; // take this many times the windows that would have sufficed
     void (*on_window)(void *context);
     void *context;
+    double doubtful_seconds; // an iteration slower than this triples the time cap; 0 for never
 };
 
 // All in seconds for one iteration.

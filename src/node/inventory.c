@@ -26,12 +26,13 @@ struct node_gpu *inventory_find_gpu(const struct inventory *inventory, const cha
 
 static void add_unlisted(struct arena *arena, struct inventory *inventory,
                          const struct pci_gpu *device, enum gpu_state state, const char *why) {
-    LIST_ADD(arena, inventory->gpus,
-             (struct node_gpu){.address = arena_text(arena, device->address.text),
-                               .model = arena_printf(arena, "%s GPU", device->vendor_name),
-                               .numa_node = -1,
-                               .state = state,
-                               .why = why});
+    LIST_ADD(
+        arena, inventory->gpus,
+        (struct node_gpu){.address = arena_text(arena, device->address.text),
+                          .model = arena_printf(arena, "unidentified %s GPU", device->vendor_name),
+                          .numa_node = -1,
+                          .state = state,
+                          .why = why});
 }
 
 static void add_listed(struct arena *arena, struct inventory *inventory,

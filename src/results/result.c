@@ -5,11 +5,10 @@
 static const char *const outcome_names[] = {
     "passed",    "unsupported", "no library", "unavailable", "interrupted", "refused",
     "timed out", "failed",      "crashed",    "hung",        "wrong data"};
-static const char *const resource_names[] = {"cores",          "matrix",
-                                             "stacked memory", "graphics memory",
-                                             "host link",      "shared host link",
-                                             "peer link",      "launch",
-                                             "host memory",    "none"};
+static const char *const resource_names[] = {
+    "cores",     "matrix",           "library",   "stacked memory", "graphics memory",
+    "host link", "shared host link", "peer link", "launch",         "host memory",
+    "none"};
 _Static_assert(COUNT_OF(resource_names) == RESOURCE_NONE + 1, "a name for each resource");
 
 enum outcome outcome_of_error(enum error_kind kind) {

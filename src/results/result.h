@@ -7,8 +7,9 @@
 
 // The piece of hardware whose speed a metric shows.
 enum resource {
-    RESOURCE_CORES,  // a GPU's ordinary arithmetic
-    RESOURCE_MATRIX, // a GPU running a library's products
+    RESOURCE_CORES,   // a GPU's ordinary arithmetic
+    RESOURCE_MATRIX,  // a GPU running a library's 16-bit products, which every version does well
+    RESOURCE_LIBRARY, // its other work, whose speed also rests on the library's version
     RESOURCE_STACKED_MEMORY,
     RESOURCE_GRAPHICS_MEMORY,
     RESOURCE_HOST_LINK,

@@ -149,16 +149,23 @@ static void run_together(struct runner *runner, struct launch *launches, size_t 
 
 static void announce(struct runner *runner, const struct step *step, double seconds) {
     enum outcome gravest = OUTCOME_PASSED;
-    size_t affected = 0;
+    size_t affected = 0, left_out = 0;
     FOR_EACH (launch, step->launches) {
+        left_out += launch->held_back;
+        if (launch->held_back)
+            continue;
         enum outcome outcome = result_outcome(&launch->result);
         affected = outcome > gravest ? 1 : affected + (outcome == gravest);
         gravest = outcome > gravest ? outcome : gravest;
     }
-    const char *state = gravest == OUTCOME_PASSED ? "done" : outcome_name(gravest);
-    if (affected < step->launches.count)
+    const char *state = !affected                   ? "left out"
+                        : gravest == OUTCOME_PASSED ? "done"
+                                                    : outcome_name(gravest);
+    if (affected && affected + left_out < step->launches.count)
         state =
             arena_printf(runner->arena, "%s (%zu of %zu)", state, affected, step->launches.count);
+    if (affected && left_out)
+        state = arena_printf(runner->arena, "%s, %zu left out", state, left_out);
     const char *line =
         arena_printf(runner->arena, "[%td/%zu] %s: %s, %.1f s", step - runner->plan.steps.items + 1,
                      runner->plan.steps.count, step->entry->key, state, seconds);

@@ -237,6 +237,12 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
     bool crosses_host_link = !test->flows.items->from.gpu || !test->flows.items->to.gpu;
     struct harness harness =
         bench_harness(run, crosses_host_link ? host_link_pace : memory_pace, test->counts);
+    if (crosses_host_link && count == 1 && !lanes->blocks) {
+        struct reading foreseen = {0};
+        set_ceiling(scope, test, &foreseen);
+        if (foreseen.ceiling > 0)
+            harness.doubtful_seconds = test->counted_bytes * 1e-9 / (0.7 * foreseen.ceiling);
+    }
     struct measurement measurement;
     if (!gpu_measure(scope, &harness, lanes, count, &measurement, run->error))
         return false;

@@ -109,6 +109,8 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
         return false;
     struct reading reading = bench_reading(run, test->metric, &measurement, test->scale);
     bench_set_math_ceiling(&reading, gpu, p->math, test->per_tera);
+    if (p->math != MATH_TENSOR_BF16 && p->math != MATH_TENSOR_FP16)
+        reading.resource = RESOURCE_LIBRARY;
     bench_report(run, reading, "%s", test->metric_name);
     return true;
 }

@@ -14,6 +14,9 @@ static const struct pace burst_pace = {.window_seconds = 0.004,
 static const struct pace memory_pace = {
     .window_seconds = 0.002, .precision = 0.002, .time_cap = 0.2, .least_windows = 6};
 
-// Whatever else uses the host disturbs its link, so these take more samples.
-static const struct pace host_link_pace = {
-    .window_seconds = 0.005, .precision = 0.003, .time_cap = 0.25, .least_windows = 16};
+// Whatever else uses the host slows its link, by half at times and for a tenth of a second or more.
+static const struct pace host_link_pace = {.window_seconds = 0.005,
+                                           .precision = 0.003,
+                                           .time_cap = 0.4,
+                                           .least_windows = 24,
+                                           .quiet_stretch = 8};

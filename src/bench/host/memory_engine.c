@@ -2,8 +2,11 @@
 
 #include <sys/param.h>
 
-static const struct pace pace = {
-    .window_seconds = 0.005, .precision = 0.005, .time_cap = 0.25, .least_windows = 8};
+static const struct pace pace = {.window_seconds = 0.005,
+                                 .precision = 0.005,
+                                 .time_cap = 0.25,
+                                 .least_windows = 10,
+                                 .quiet_stretch = 5};
 
 size_t memory_default_bytes(const struct topology *topology, const integer_list *processors) {
     size_t cache_bytes = 0;

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Format, static analysis, and what the executable may depend on. `make lint` builds first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+shopt -s globstar nullglob
+
+echo "clang-format"
+clang-format --dry-run --Werror {src,tests}/**/*.{c,h,cu,cuh}
+
+echo "shellcheck"
+shellcheck --external-sources .ci/run {scripts,tests,bench}/**/*.{sh,bash,bats}
+
+echo "Our declarations against the vendors' headers"
+includes=(-Isrc)
+for folder in build/toolkit/nvidia/*/include "${CUDA_HOME:-/usr/local/cuda}/include"; do
+    includes+=(-isystem "$folder")
+done
+cc -std=c11 -Wall -Werror -fsyntax-only "${includes[@]}" tests/vendor_api_check.c
+
+echo "The executable needs only glibc"
+if readelf --dynamic build/assay | grep NEEDED |
+    grep -Ev '\[(libc|libm|libdl|libpthread|librt|ld-linux[-a-z0-9_]*)\.so'; then
+    exit 1
+fi
+
+echo "clang-tidy"
+clang-tidy --quiet tests/vendor_api_check.c -- "${includes[@]}" 2> >(grep -v 'generated\.$' >&2)
+printf '%s\n' src/**/*.c tests/*/*.c |
+    xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build 2> >(grep -v 'generated\.$' >&2)

@@ -1,0 +1,126 @@
+#!/usr/bin/env bash
+# Installs what is missing for each named job: build, test, lint.
+# System packages come from apt. NVIDIA's own packages go into build/toolkit, where the build and
+# the program look for them.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+toolkit=$PWD/build/toolkit
+
+apt_install() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu; make sure that you have the likes of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq || true # one dead source need not stop us
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Each call gets a folder of its own: pip will not add to a folder that exists.
+fetch_wheels() {
+    local staging=$toolkit/staging
+    echo "Fetching $*"
+    python3 -m pip --version &>/dev/null || apt_install python3-pip ca-certificates
+    rm -rf "$staging"
+    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
+        --target "$staging" "$@" || return
+    cp -alf "$staging/nvidia" "$toolkit/"
+    rm -rf "$staging"
+}
+
+has_gpu() {
+    [[ -e /dev/nvidiactl ]] || grep -qsx 0x10de /sys/bus/pci/devices/*/vendor
+}
+
+# What CUDA 13 compiles needs driver 580 or later.
+driver_cuda_major() {
+    local version
+    version=$(grep -Eso '[0-9]{3}\.[0-9]+' /proc/driver/nvidia/version | head -1) || version=999
+    ((${version%%.*} >= 580)) && echo 13 || echo 12
+}
+
+# In the order in which the build looks.
+has_usable_nvcc() {
+    local nvcc
+    for nvcc in "$toolkit"/nvidia/*/bin/nvcc "${CUDA_HOME:-}/bin/nvcc" "$(command -v nvcc)" \
+        /usr/local/cuda/bin/nvcc; do
+        [[ -x $nvcc && $("$nvcc" --version) =~ release\ ([0-9]+) ]] || continue
+        ((BASH_REMATCH[1] <= $1))
+        return
+    done
+    false
+}
+
+fetch_compiler() {
+    if (($1 == 13)); then
+        fetch_wheels nvidia-{cuda-nvcc,nvvm,cuda-crt,cuda-runtime,cuda-cccl}'==13.0.*'
+        return
+    fi
+    # NVIDIA's wheels for CUDA 12 hold no nvcc.
+    local conda
+    for conda in micromamba mamba conda; do
+        command -v $conda >/dev/null || continue
+        $conda create --yes --quiet --prefix "$toolkit/nvidia/cu12" --override-channels \
+            --channel conda-forge cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev
+        return
+    done
+    apt_install nvidia-cuda-toolkit
+}
+
+has_library() {
+    local found
+    found=$(PATH=$PATH:/sbin ldconfig -p)
+    [[ $found == *"$1"* ]] || compgen -G "$toolkit/nvidia/*/lib/$1*" >/dev/null ||
+        compgen -G "/usr/local/cuda*/lib64/$1*" >/dev/null
+}
+
+has_header() {
+    compgen -G "$toolkit/nvidia/*/include/$1" >/dev/null ||
+        [[ -e ${CUDA_HOME:-/usr/local/cuda}/include/$1 ]]
+}
+
+set_up_cuda() {
+    local major cublas='nvidia-cublas==13.1.*'
+    major=$(driver_cuda_major)
+    if ! has_usable_nvcc "$major" && ! fetch_compiler "$major"; then
+        echo "Cannot get a CUDA $major compiler. Install one or a conda client, or build" \
+            "without GPU support: make CUDA=no" >&2
+        exit 1
+    fi
+    has_gpu || return 0
+    ((major == 13)) || cublas=nvidia-cublas-cu12
+    # Without these, `check` still judges the GPUs, and lists what it could not run.
+    has_library "libcublasLt.so.$major" || fetch_wheels "$cublas" || true
+    has_library libcudnn.so.9 || fetch_wheels "nvidia-cudnn-cu$major==9.*" || true
+}
+
+for job; do
+    case $job in
+    build)
+        apt_install gcc g++ libc6-dev cmake ninja-build libyaml-dev libjson-c-dev libpcre2-dev \
+            libuv1-dev libhwloc-dev
+        [[ ${CUDA:-} == no ]] || set_up_cuda
+        ;;
+    test)
+        apt_install libcmocka-dev bats jq procps
+        ;;
+    lint)
+        apt_install clang-format clang-tidy shellcheck
+        has_header nvml.h || fetch_wheels 'nvidia-nvml-dev==13.0.*'
+        has_header cublasLt.h || fetch_wheels 'nvidia-cublas==13.1.*'
+        has_header cudnn.h || fetch_wheels 'nvidia-cudnn-cu13==9.*'
+        ;;
+    *)
+        echo "usage: $0 [build] [test] [lint]" >&2
+        exit 2
+        ;;
+    esac
+done
