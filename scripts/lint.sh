@@ -26,4 +26,4 @@ fi
 echo "clang-tidy"
 clang-tidy --quiet tests/vendor_api_check.c -- "${includes[@]}" 2> >(grep -v 'generated\.$' >&2)
 printf '%s\n' src/**/*.c tests/*/*.c |
-    xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build 2> >(grep -v 'generated\.$' >&2)
+    xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build 2> >(grep -v 'generated\.$' >&2)

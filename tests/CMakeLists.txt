@@ -17,5 +17,6 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source ${unit_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} core empty_image cmocka)
+  target_compile_options(${name} PRIVATE -Wno-shadow) # unit.h has a global arena and error
+    target_link_libraries(${name} core empty_image cmocka)
 endforeach()

@@ -18,6 +18,7 @@ struct session {
     double spent;        // seconds of windows and rests
     double last_seconds; // of one iteration
     double last_window;
+    bool doubted;
     number_list samples, clocks;
 };
 
@@ -133,17 +134,17 @@ static void summarise(const struct session *session, struct measurement *measure
     arena_release(&scope);
 }
 
-static bool has_enough(const struct session *session) {
+static bool has_enough(struct session *session) {
     const struct pace *pace = &session->harness->pace;
     if (session->samples.count < AGREEING_WINDOWS)
         return false;
     struct measurement so_far;
     summarise(session, &so_far);
-    double doubtful = session->harness->doubtful_seconds;
-    if (doubtful > 0 && so_far.median > doubtful)
-        return session->spent >= 3 * pace->time_cap;
-    return session->spent >= pace->time_cap ||
-           (so_far.settled && session->samples.count >= pace->least_windows);
+    double limit = session->harness->doubtful_seconds;
+    bool doubtful = limit > 0 && so_far.median > limit;
+    session->doubted |= doubtful;
+    return session->spent >= pace->time_cap * (session->doubted ? 3 : 1) ||
+           (so_far.settled && !doubtful && session->samples.count >= pace->least_windows);
 }
 
 static bool take_windows(struct session *session, long iterations, size_t wanted) {
