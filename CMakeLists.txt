@@ -27,7 +27,7 @@ endif()
 include_directories(src)
 
 # Linked in, so that a copied executable needs only glibc.
-foreach(name yaml json-c pcre2-8 uv hwloc)
+foreach(name yaml json-c pcre2-8 uv hwloc uring)
   find_library(ARCHIVE_${name} NAMES lib${name}_a.a lib${name}.a REQUIRED)
   list(APPEND archives ${ARCHIVE_${name}})
 endforeach()

@@ -40,11 +40,13 @@ has_gpu() {
     [[ -e /dev/nvidiactl ]] || grep -qsx 0x10de /sys/bus/pci/devices/*/vendor
 }
 
-# What CUDA 13 compiles needs driver 580 or later.
+# What CUDA 13 compiles needs driver 580 and a GPU of compute capability 7.5, or later.
 driver_cuda_major() {
-    local version
+    local version oldest
     version=$(grep -Eso '[0-9]{3}\.[0-9]+' /proc/driver/nvidia/version | head -1) || version=999
-    ((${version%%.*} >= 580)) && echo 13 || echo 12
+    oldest=$(timeout 20 nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+        grep -Ex '[0-9]+\.[0-9]' | sort -n | head -1) || oldest=9.9
+    ((${version%%.*} >= 580 && ${oldest/./} >= 75)) && echo 13 || echo 12
 }
 
 # In the order in which the build looks.
@@ -72,7 +74,7 @@ fetch_compiler() {
             --channel conda-forge cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev
         return
     done
-    apt_install nvidia-cuda-toolkit
+    false # the distribution's toolkit would bring driver libraries of its own
 }
 
 has_library() {
@@ -106,7 +108,7 @@ for job; do
     case $job in
     build)
         apt_install gcc g++ libc6-dev cmake ninja-build libyaml-dev libjson-c-dev libpcre2-dev \
-            libuv1-dev libhwloc-dev
+            libuv1-dev libhwloc-dev liburing-dev libopenblas0-pthread
         [[ ${CUDA:-} == no ]] || set_up_cuda
         ;;
     test)

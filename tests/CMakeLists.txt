@@ -3,9 +3,12 @@ file(GLOB stand_in_sources CONFIGURE_DEPENDS doubles/*.c)
 add_library(stand_in MODULE ${stand_in_sources})
 target_compile_options(stand_in PRIVATE -Wno-unused-parameter -fno-strict-aliasing -fno-semantic-interposition)
 target_link_libraries(stand_in m)
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver ${CMAKE_CURRENT_BINARY_DIR}/toolkit)
-foreach(name driver/libcuda.so.1 driver/libnvidia-ml.so.1 toolkit/libcublasLt.so.13)
-  file(CREATE_LINK ../libstand_in.so ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+
+foreach(name driver/libcuda.so.1 driver/libnvidia-ml.so.1 toolkit/libcublasLt.so.13
+        toolkit/libcublas.so.13 toolkit/libcudnn.so.9 broken/libopenblas.so.0)
+  get_filename_component(folder ${CMAKE_CURRENT_BINARY_DIR}/${name} DIRECTORY)
+    file(MAKE_DIRECTORY ${folder})
+    file(CREATE_LINK ../libstand_in.so ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
 endforeach()
 
 # What a build without nvcc gives.

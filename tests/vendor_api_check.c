@@ -4,11 +4,14 @@
 #include <stdint.h>
 
 #include <cublasLt.h>
+#include <cublas_v2.h>
 #include <cuda.h>
+#include <cudnn.h>
 #include <nvml.h>
 
 #include "vendor/cublas_api.h"
 #include "vendor/cuda_api.h"
+#include "vendor/cudnn_api.h"
 #include "vendor/nvml_api.h"
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name);
@@ -35,3 +38,7 @@ NVML_NEWER_FUNCTIONS(FUNCTION)
 CUBLAS_CONSTANTS(CONSTANT)
 CUBLAS_STRUCTURES(STRUCTURE)
 CUBLASLT_FUNCTIONS(FUNCTION)
+CUBLAS_FUNCTIONS(FUNCTION)
+
+CUDNN_CONSTANTS(CONSTANT)
+CUDNN_FUNCTIONS(FUNCTION)

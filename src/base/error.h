@@ -5,10 +5,12 @@
 
 enum error_kind {
     ERROR_FAILED,
-    ERROR_REFUSED,     // the request cannot be met as it stands
-    ERROR_UNSUPPORTED, // the hardware has no such feature
-    ERROR_UNAVAILABLE, // the hardware may be fine, but something stands in the way of the test
-    ERROR_NO_LIBRARY,  // an optional library is not installed
+    ERROR_REFUSED,       // the request cannot be met as it stands
+    ERROR_UNSUPPORTED,   // the hardware has no such feature
+    ERROR_UNAVAILABLE,   // the hardware may be fine, but something stands in the way of the test
+    ERROR_NO_LIBRARY,    // an optional library is not installed
+    ERROR_NODE_SOFTWARE, // no GPU of the node can work until its software is put right
+    ERROR_HARDWARE,      // the hardware itself reports a fault
     ERROR_WRONG_DATA,
 };
 

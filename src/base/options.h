@@ -25,6 +25,7 @@ struct option_spec {
     const char *const *choices; // NULL-terminated; matched in any letter case
     double least, most;         // `most` 0 means 2^53
     bool accumulates;           // a list that grows when the flag is given again
+    bool holds_objects; // in a config, a value may be a mapping, or JSON without quotes around it
     bool (*check)(const char *value, struct error *error);
 };
 

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ struct watch {
     uv_pipe_t input;
     uv_write_t write;
     struct output outputs[2];
-    double stopping_since;
+    double stopping_since, last_tick;
     bool exited, finished;
 };
 
@@ -108,8 +109,13 @@ static void stop(struct watch *watch, enum child_ending why) {
 
 static void on_tick(uv_timer_t *timer) {
     struct watch *watch = timer->data;
-    const struct child *child = watch->child;
-    double now = clock_seconds();
+    struct child *child = watch->child;
+    double now = clock_seconds(), gap = now - fmax(watch->last_tick, child->started);
+    watch->last_tick = now;
+    if (gap > 1) { // we were suspended or blocked, and so the child may have been too
+        child->stall_deadline += gap;
+        child->started += gap;
+    }
     if (watch->stopping_since != 0) {
         if (now > watch->stopping_since + abandon_seconds)
             finish(watch);

@@ -78,6 +78,21 @@ bool text_to_number(const char *text, double *value) {
     return end != text && !*end && isfinite(*value);
 }
 
+bool text_to_seconds(const char *text, double *seconds) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *end = NULL;
+    double count = strtod(text, &end);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        *seconds = count * units[i].seconds;
+        if (strcasecmp(end + (*end == ' '), units[i].name) == 0)
+            return *seconds > 0 && isfinite(*seconds);
+    }
+    return false;
+}
+
 struct short_text text_of_number(double value) {
     struct short_text number;
     if (value == rint(value) && fabs(value) < 1e16) {

@@ -27,6 +27,9 @@ char *text_join(struct arena *arena, const text_list *list, const char *separato
 bool text_to_integer(const char *text, long *value);
 bool text_to_number(const char *text, double *value);
 
+// "90", "90s", "1.5m" or "2h".
+bool text_to_seconds(const char *text, double *seconds);
+
 struct short_text {
     char text[40];
 };

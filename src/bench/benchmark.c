@@ -23,7 +23,8 @@ const struct benchmark *benchmark_find(const char *name, struct error *error) {
     text_list names = {0};
     for (const struct benchmark *const *benchmark = benchmarks; *benchmark; benchmark++) {
         LIST_ADD(&scope, names, (*benchmark)->name);
-        if (text_equal((*benchmark)->name, name))
+        if (text_equal((*benchmark)->name, name) ||
+            text_equal((*benchmark)->name, arena_printf(&scope, "pytorch-%s", name)))
             found = *benchmark;
     }
     if (!found)

@@ -21,6 +21,7 @@ struct bench_run {
     const struct inventory *inventory;
     bool numbers_gpus_by_node; // not by their order among the visible ones
     bool force;                // load busy GPUs too
+    long rank, ranks;          // among the launches of its step
     FILE *channel;
 
     struct arena *arena; // lasts for one repeat of the benchmark

@@ -5,6 +5,9 @@
 
 static const struct option_spec options[] = {
     {RUN_FLAG("level", level), "How thorough to be", "standard", .choices = level_names},
+    {RUN_FLAG("budget", budget),
+     "Run only the tests that find most faults in this time, such as 20s", .check = check_duration},
+    {RUN_FLAG("expect-gpus", expect_gpus), "Fewer GPUs than this are a defect", .least = 1},
     {RUN_FLAG("print-config", print_config), "Print the config that would run, and stop"},
     FLAG_FORCE,
     FLAG_OUTPUT_DIR,
@@ -34,9 +37,10 @@ static int run_check(struct call *call) {
     double started = clock_seconds();
     struct runner runner;
     struct config config;
+    struct terms terms = {flags->force, flags->expect_gpus};
     if (!runner_open(call, &runner) ||
         !read_generated_config(call, &runner, (enum level)option_choice(level_names, flags->level),
-                               &config) ||
+                               &config, &terms.left_out) ||
         !plan_make(call->arena, &config, &runner.inventory, &runner.plan, &call->error))
         return status_of_early_end(call, &runner);
     if (flags->print_config) {
@@ -48,11 +52,12 @@ static int run_check(struct call *call) {
     if (!runner.directory)
         return status_of_early_end(call, &runner);
 
+    runner.last_start = flags->budget ? started + seconds_of(flags->budget) : 0;
     runner_run(&runner);
 
     struct node_verdict verdict;
     do
-        judge_node(call->arena, &runner.inventory, &runner.plan, flags->force, &verdict);
+        judge_node(call->arena, &runner.inventory, &runner.plan, &terms, &verdict);
     while (runner_repeat_doubted(&runner));
     console_note(&call->console, COLOUR_NONE, "Took %.1f s; the files are in %s",
                  clock_seconds() - started, runner.directory->path);

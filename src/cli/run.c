@@ -25,7 +25,7 @@ static bool read_config(struct call *call, struct runner *runner, bool uses_mode
                         struct config *config) {
     const struct run_flags *flags = call->flags;
     if (!flags->config_file)
-        return read_generated_config(call, runner, LEVEL_STANDARD, config);
+        return read_generated_config(call, runner, LEVEL_STANDARD, config, &(omission_list){0});
     const struct node *document = document_read(call->arena, flags->config_file, &call->error);
     if (!document ||
         !config_read(call->arena, document, &flags->overrides, uses_modes, config, &call->error))

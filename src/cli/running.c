@@ -9,6 +9,17 @@ bool check_host_list(const char *value, struct error *error) {
            REFUSE(error, "this version runs only on localhost; start it on '%.200s' itself", value);
 }
 
+bool check_duration(const char *value, struct error *error) {
+    double seconds = 0;
+    return text_to_seconds(value, &seconds) ||
+           REFUSE(error, "'%.200s' is not a time such as 20s, 5m or 1h", value);
+}
+
+double seconds_of(const char *duration) {
+    double seconds = 0;
+    return duration && text_to_seconds(duration, &seconds) ? seconds : 0;
+}
+
 bool runner_open(struct call *call, struct runner *runner) {
     const struct run_flags *flags = call->flags;
     *runner =
@@ -18,16 +29,32 @@ bool runner_open(struct call *call, struct runner *runner) {
 }
 
 bool read_generated_config(struct call *call, struct runner *runner, enum level level,
-                           struct config *config) {
+                           struct config *config, omission_list *left_out) {
     const struct run_flags *flags = call->flags;
     runner->stall_timeout = config_stall_timeout_in(call->arena, &flags->overrides);
     if (!runner_take_inventory(runner, &runner->inventory, &call->error))
         return false;
-    const char *text = check_config_text(call->arena, &runner->inventory, level);
-    const struct node *document =
-        document_parse(call->arena, text, strlen(text), "the generated config", &call->error);
-    return document &&
-           config_read(call->arena, document, &flags->overrides, true, config, &call->error);
+    struct check_config made =
+        check_config_make(call->arena, &runner->inventory, level, seconds_of(flags->budget));
+    if (!made.affordable.count)
+        return REFUSE(&call->error, "no test fits in the budget; the shortest takes about %.1f s",
+                      made.cheapest_seconds);
+    const struct node *document = document_parse(call->arena, made.text, strlen(made.text),
+                                                 "the generated config", &call->error);
+    if (!document ||
+        !config_read(call->arena, document, &flags->overrides, true, config, &call->error))
+        return false;
+    FOR_EACH (key, made.wanted) {
+        bool enabled = false;
+        FOR_EACH (entry, config->entries)
+            enabled |= text_equal(entry->key, *key);
+        if (!enabled)
+            LIST_ADD(call->arena, *left_out,
+                     (struct omission){*key, text_list_has(&made.affordable, *key)
+                                                 ? "turned off with -C"
+                                                 : "it does not fit in the budget"});
+    }
+    return true;
 }
 
 int status_at_end(struct runner *runner, int status) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "cli/command.h"
+#include "results/verdict.h"
 #include "run/check_config.h"
 #include "run/runner.h"
 
 struct run_flags {
-    const char *host_list, *config_file, *output_dir, *level;
+    const char *host_list, *config_file, *output_dir, *level, *budget;
+    long expect_gpus;
     text_list overrides;
     bool force, dry_run, print_config, no_docker;
 };
@@ -28,11 +30,14 @@ struct run_flags {
     { RUN_FLAG("force", force), "Load GPUs that other jobs are using, too" }
 
 bool check_host_list(const char *value, struct error *error);
+bool check_duration(const char *value, struct error *error);
+// 0 for an absent flag.
+double seconds_of(const char *duration);
 
 bool runner_open(struct call *call, struct runner *runner);
 // Takes the inventory, writes check's config for it, and applies the -C flags.
 bool read_generated_config(struct call *call, struct runner *runner, enum level level,
-                           struct config *config);
+                           struct config *config, omission_list *left_out);
 // The status for a command that could not get as far as running; call->error says why.
 int status_of_early_end(struct call *call, struct runner *runner);
 // Lists what went wrong, and gives the exit status of a run that no judge has seen.

@@ -40,6 +40,7 @@ struct gpu_info {
     size_t memory_bytes, cache_bytes;
     int work_per_clock[MATH_COUNT]; // operations of one unit; 0 when it has none for that math
     double peer_link_gbps;          // of one link, one way
+    int switch_links;               // that it has on a board with switches; 0 when unknown
 };
 
 enum gpu_state {
@@ -59,6 +60,7 @@ struct gpu_listing {
 struct gpu_census {
     LIST(struct gpu_listing) gpus;
     const char *blind_to_users; // why other jobs cannot be seen, or NULL
+    size_t unlocated;           // GPUs that the driver counts and cannot place
     struct error trouble;       // why GPUs may be absent from the list; empty when nothing is known
 };
 
@@ -69,8 +71,9 @@ struct host_link {
 };
 
 struct peer_path {
-    char name[32]; // alike for alike paths
-    double gbps;   // one way; 0 when unknown
+    char name[32];       // alike for alike paths
+    double gbps;         // one way; 0 when unknown
+    int links, links_up; // that it should have, and has; 0 over PCIe
 };
 
 enum queue_mark { MARK_START, MARK_STOP };
@@ -96,9 +99,10 @@ struct launch_size {
     unsigned threads;
 };
 
-enum gpu_library { GPU_LIBRARY_NONE, GPU_LIBRARY_GEMM };
+enum gpu_library { GPU_LIBRARY_NONE, GPU_LIBRARY_GEMM, GPU_LIBRARY_BLAS, GPU_LIBRARY_CONVOLUTION };
 
 struct gemm;
+struct convolution;
 
 struct gpu_backend {
     const char *name;
@@ -117,7 +121,8 @@ struct gpu_backend {
     // The GPU stays open until the process ends.
     bool (*open)(struct arena *arena, struct gpu *gpu, struct error *error);
     struct host_link (*host_link)(struct gpu *gpu);
-    struct peer_path (*peer_path)(struct gpu *gpu, struct gpu *peer);
+    // `switched` says that the node has switches between its GPUs.
+    struct peer_path (*peer_path)(struct gpu *gpu, struct gpu *peer, bool switched);
     // Lets `gpu` read and write the memory of `peer`.
     bool (*reach)(struct gpu *gpu, struct gpu *peer, struct error *error);
 
@@ -141,6 +146,8 @@ struct gpu_backend {
     bool (*seconds_between_marks)(struct gpu_queue *queue, double *seconds, struct error *error);
 
     bool (*prepare_gemm)(struct arena *scope, struct gemm *gemm, struct error *error);
+    bool (*prepare_convolution)(struct arena *scope, struct convolution *convolution,
+                                struct error *error);
 };
 
 // NULL-terminated.

@@ -3,7 +3,16 @@
 
 #include "device/gpu.h"
 
-enum { GEMM_MAX_ALGORITHMS = 8 };
+// The classic BLAS functions choose their own algorithm.
+enum gemm_call {
+    GEMM_BY_HEURISTIC,
+    GEMM_SINGLE,
+    GEMM_SINGLE_BATCHED,
+    GEMM_COMPLEX,
+    GEMM_COMPLEX_3M_BATCHED,
+    GEMM_MIXED,
+    GEMM_MIXED_BATCHED,
+};
 
 struct gemm_problem {
     enum gpu_math math;
@@ -11,14 +20,23 @@ struct gemm_problem {
     long m, n, k;
     long batch; // at least 1
     bool transpose_a, transpose_b;
+    enum gemm_call call;
+    bool accumulates;     // adds to the output; for the classic functions
+    bool asks_for_tensor; // for the mixed ones
 };
+
+static inline bool gemm_is_complex(const struct gemm_problem *problem) {
+    return problem->call == GEMM_COMPLEX || problem->call == GEMM_COMPLEX_3M_BATCHED;
+}
 
 struct gemm {
     struct gemm_problem problem;
     struct gpu *gpu;
     void *a, *b, *out;
-    size_t algorithms_wanted;
-    // The back end fills these in, the most promising first.
-    struct gpu_work algorithms[GEMM_MAX_ALGORITHMS];
-    size_t algorithm_count;
+
+    algorithm_list algorithms; // the back end fills it
 };
+
+// The libraries have long stopped tuning FP64 and FP16 for the ordinary cores, so assay has kernels
+// of its own. Returns whether one of them fits the problem.
+bool plain_gemm_prepare(struct arena *scope, struct gemm *gemm);

@@ -9,6 +9,18 @@ struct gpu_work {
     void *state;
 };
 
+enum { MOST_ALGORITHMS = 8 };
+
+// One of a library's ways to do an operation.
+struct gpu_algorithm {
+    struct gpu_work work;
+    bool varies; // its last bits differ from call to call
+    const char *remark;
+};
+
+// The most promising first.
+typedef LIST(struct gpu_algorithm) algorithm_list;
+
 bool gpu_open(struct arena *arena, struct gpu *gpu, struct error *error);
 struct gpu_queue *gpu_open_queue(struct arena *scope, struct gpu *gpu, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include "base/text.h"
+#include <sys/param.h>
 
 static const char *describe_hardware(struct arena *arena, const struct inventory *inventory) {
     text_list pieces = {0}, models = {0};
@@ -22,6 +23,25 @@ static const char *describe_hardware(struct arena *arena, const struct inventory
         FOR_EACH (driver, inventory->drivers)
             LIST_ADD(arena, pieces, *driver);
     return text_join(arena, &pieces, "; ");
+}
+
+// A GPU that never appeared on the bus shows only in the count.
+static void judge_count(struct docket *docket, long expected) {
+    long count = (long)docket->inventory->gpus.count;
+    const char *detail = NULL;
+    if (expected > count)
+        detail = arena_printf(docket->arena, "it has %ld, where %ld are expected", count, expected);
+    else if (expected <= 0 && docket->inventory->has_gpu_switch && (!count || !powerof2(count)))
+        detail =
+            arena_printf(docket->arena, "it has %ld, which no board with NVSwitches does", count);
+    if (detail)
+        LIST_ADD(
+            docket->arena, docket->charges,
+            (struct charge){SEVERITY_DEFECT,
+                            {0},
+                            "lacks GPUs",
+                            detail,
+                            "cycle the power of %s; if a GPU stays absent, reseat or replace it"});
 }
 
 static void judge_inventory(struct docket *docket, bool forced) {
@@ -48,6 +68,13 @@ static void accuse(struct docket *docket, const struct launch *launch,
     if (problem->outcome == OUTCOME_WRONG_DATA) {
         charge.topic = "gives wrong data";
         charge.remedy = "replace %s";
+    } else if (problem->outcome == OUTCOME_HARDWARE) {
+        charge.topic = "reports a hardware error";
+        charge.remedy = "reset %s, and replace it if the error returns";
+    } else if (problem->outcome == OUTCOME_NODE_SOFTWARE) {
+        charge.subject = (struct subject){0};
+        charge.topic = "cannot run GPU work";
+        charge.remedy = "check that the driver, its libraries and its services on %s match and run";
     } else if (problem->outcome == OUTCOME_HUNG) {
         charge.topic = "hangs";
         charge.remedy = "reboot it; if %s hangs again, replace it";
@@ -55,7 +82,7 @@ static void accuse(struct docket *docket, const struct launch *launch,
     charge.detail =
         arena_printf(docket->arena, "%s: %s%s",
                      problem->subject.what ? problem->subject.what : launch->result.name,
-                     problem->why, severity == SEVERITY_WARNING ? "; a second try passed" : "");
+                     problem->why, severity == SEVERITY_WARNING ? "; another try passed" : "");
     LIST_ADD(docket->arena, docket->charges, charge);
 }
 
@@ -109,7 +136,8 @@ static void judge_launch(struct docket *docket, struct launch *launch) {
     bool failed_before = result_outcome(&launch->result) >= OUTCOME_FAILED;
     FOR_EACH (problem, launch->second_result->problems)
         if (problem->outcome >= (failed_before ? OUTCOME_HUNG : OUTCOME_FAILED))
-            accuse(docket, launch, problem, SEVERITY_DEFECT);
+            accuse(docket, launch, problem,
+                   problem->outcome >= OUTCOME_HUNG ? SEVERITY_DEFECT : SEVERITY_WARNING);
 }
 
 // Whatever the config was, a pass needs a reading of every GPU, or of the host if there is none.
@@ -127,12 +155,17 @@ static void require_readings(struct docket *docket, const struct plan *plan) {
 }
 
 void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
-                bool forced, struct node_verdict *verdict) {
+                const struct terms *terms, struct node_verdict *verdict) {
     *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
     struct docket docket = {arena, inventory, .verdict = verdict};
-    judge_inventory(&docket, forced);
+    judge_inventory(&docket, terms->forced);
+    judge_count(&docket, terms->expected_gpus);
+    FOR_EACH (omission, terms->left_out)
+        docket_omit(&docket, omission->what, omission->why, false);
     FOR_EACH_LAUNCH (launch, plan)
-        if (!launch->held_back) // if it was, the reason is in the verdict already
+        if (launch->out_of_time)
+            docket_omit(&docket, launch->result.name, "the budget was spent", false);
+        else if (!launch->held_back) // if it was, the reason is in the verdict already
             judge_launch(&docket, launch);
     judge_speeds(&docket, plan);
     docket_close(&docket);

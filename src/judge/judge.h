@@ -4,10 +4,17 @@
 #include "judge/findings.h"
 #include "run/plan.h"
 
+// What the operator asked for.
+struct terms {
+    bool forced;
+    long expected_gpus; // 0 or less when not stated
+    omission_list left_out;
+};
+
 // Marks as doubted the launches that must be run again before they can convict. Until then, and if
 // they cannot be, they leave the verdict incomplete.
 void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
-                bool forced, struct node_verdict *verdict);
+                const struct terms *terms, struct node_verdict *verdict);
 
 // Holds readings against their ceilings and their siblings.
 void judge_speeds(struct docket *docket, struct plan *plan);

@@ -51,12 +51,15 @@ static const char *model_of(const struct docket *docket, const struct score *sco
 }
 
 // The upper quartile of the like parts' speeds, which holds even if half of them are slow.
+// Host links are alike only in slots of the same kind.
 static double siblings_speed(const struct docket *docket, const score_list *scores,
                              const struct score *own) {
     number_list speeds = {0};
     FOR_EACH (score, *scores)
         if (score != own && text_equal(score->reading->subject.what, own->reading->subject.what) &&
-            text_equal(model_of(docket, score), model_of(docket, own)))
+            text_equal(model_of(docket, score), model_of(docket, own)) &&
+            (!standard_for(own->reading->resource)->rests_on_host ||
+             score->reading->ceiling == own->reading->ceiling))
             LIST_ADD(docket->arena, speeds, speed_of(score->reading));
     sort_numbers(speeds.items, speeds.count);
     return speeds.count ? sorted_quantile(speeds.items, speeds.count, 0.75) : 0;
@@ -75,6 +78,14 @@ static const char *causes_of(const struct docket *docket, const struct reading *
                : causes;
 }
 
+// Why a test that shares the host with other work cannot convict now, or NULL.
+static const char *other_use_of_host(const struct docket *docket) {
+    FOR_EACH (gpu, docket->inventory->gpus)
+        if (gpu->state == GPU_BUSY)
+            return arena_printf(docket->arena, "%s is %s", part_title(docket, gpu->part), gpu->why);
+    return docket->inventory->other_load;
+}
+
 static void accuse(struct docket *docket, const struct score *score, const char *reference) {
     const struct reading *reading = score->reading;
     const struct launch *launch = score->launch;
@@ -90,6 +101,16 @@ static void accuse(struct docket *docket, const struct score *score, const char 
                     arena_printf(docket->arena, "a second reading of %s",
                                  part_title(docket, reading->subject.part)),
                     detail, true);
+        return;
+    }
+    bool link_is_short = reading->resource == RESOURCE_HOST_LINK && reading->remark;
+    const char *other_use =
+        standard->rests_on_host && !link_is_short ? other_use_of_host(docket) : NULL;
+    if (other_use) {
+        docket_omit(docket,
+                    arena_printf(docket->arena, "%s on an idle host",
+                                 part_title(docket, reading->subject.part)),
+                    arena_printf(docket->arena, "%s; but %s", detail, other_use), true);
         return;
     }
     double ratio = reading->value / score->expected;
@@ -113,6 +134,11 @@ static void judge_score(struct docket *docket, const score_list *scores, struct 
     score->expected = standard_expected(reading);
     if (score->expected > 0)
         score->severity = limits_severity(standard->of_expected, reading->value / score->expected);
+    if (reading->least_ceiling > 0 &&
+        limits_severity(standard->of_expected,
+                        reading->value / (standard->typical * reading->least_ceiling)) ==
+            SEVERITY_NONE)
+        score->severity = MIN(score->severity, SEVERITY_WARNING);
     // Without NVLink, paths between GPUs differ by design, as they cross other switches and
     // sockets.
     bool comparable = !reading->subject.peer || reading->ceiling > 0;
@@ -163,8 +189,16 @@ void judge_speeds(struct docket *docket, struct plan *plan) {
         if (launch->second_result)
             add_scores(docket->arena, &scores, launch, launch->second_result);
     }
+    text_list unjudged = {0};
     FOR_EACH (score, scores) {
         judge_score(docket, &scores, score);
         add_to_overview(docket, score);
+        if (score->expected == 0 && !text_list_has(&unjudged, score->launch->result.name))
+            LIST_ADD(docket->arena, unjudged, score->launch->result.name);
     }
+    if (unjudged.count)
+        docket_omit(docket,
+                    arena_printf(docket->arena, "speeds from %s",
+                                 text_join(docket->arena, &unjudged, ", ")),
+                    "the node has no ceiling or like part to compare them with", false);
 }

@@ -11,16 +11,18 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
     [RESOURCE_CORES] = {slow_compute, cool, 0.93, 0.95, {0.90, 0.80}, {0.93, 0.88}},
     [RESOURCE_MATRIX] = {slow_compute, cool, 0.85, 0.75, {0.85, 0.75}, {0.93, 0.90}},
     [RESOURCE_LIBRARY] = {slow_compute, cool, 0.85, 0.75, {0, 0}, {0.93, 0.90}},
+    [RESOURCE_LIBRARY_CALL] = {slow_compute, cool, 0, 0, {0, 0}, {0.85, 0.70}},
     [RESOURCE_STACKED_MEMORY] = {slow_memory, reset, 0.89, 0, {0.90, 0.83}, {0.97, 0.94}},
     [RESOURCE_GRAPHICS_MEMORY] = {slow_memory, reset, 0.75, 0, {0.90, 0.80}, {0.97, 0.94}},
     [RESOURCE_HOST_LINK] =
-        {"has a slow link to the host", "reseat %s", 0.82, 0, {0.70, 0.62}, {0.85, 0.75}},
+        {"has a slow link to the host", "reseat %s", 0.82, 0, {0.70, 0.62}, {0.85, 0.75}, true},
     [RESOURCE_SHARED_HOST_LINK] = {"gets less of the host's bandwidth than its siblings",
                                    "check the PCIe switch and the host memory beside %s",
                                    0,
                                    0,
                                    {0, 0},
-                                   {0.70, 0}},
+                                   {0.70, 0},
+                                   true},
     [RESOURCE_PEER_LINK] = {"is slow in copies between GPUs",
                             "check the NVLinks of %s",
                             0.82,
@@ -32,9 +34,20 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
                          0,
                          0,
                          {0, 0},
-                         {0.60, 0}},
+                         {0.60, 0},
+                         true},
     [RESOURCE_HOST_MEMORY] =
-        {slow_memory, "check the memory modules of %s", 0, 0, {0, 0}, {0.85, 0.70}},
+        {slow_memory, "check the memory modules of %s", 0, 0, {0, 0}, {0.85, 0.70}, true},
+    [RESOURCE_HOST_LATENCY] =
+        {slow_memory, "check the memory modules of %s", 0, 0, {0, 0}, {0.80, 0.60}, true},
+    [RESOURCE_PROCESSOR] = {slow_compute,
+                            "check the cooling, clock settings and load of %s",
+                            0,
+                            0,
+                            {0, 0},
+                            {0.75, 0},
+                            true},
+    [RESOURCE_DISK] = {"is slow", "check %s", 0, 0, {0, 0}, {0, 0}, true},
 };
 
 const struct standard *standard_for(enum resource resource) {

@@ -1,6 +1,7 @@
 #include "measure/harness.h"
 
 #include <math.h>
+
 #include <string.h>
 #include <sys/param.h>
 
@@ -31,7 +32,7 @@ static bool take(struct session *session, long iterations) {
         return false;
     if (!(window.seconds > 0))
         return FAIL(session->error, "the timer says that the work took no time");
-    session->spent += rest + window.seconds;
+    session->spent += rest + fmax(window.seconds, window.lasted);
     session->last_window = window.seconds;
     session->last_seconds = window.seconds / (double)iterations;
     LIST_ADD(session->arena, session->samples, session->last_seconds);
@@ -143,8 +144,10 @@ static bool has_enough(struct session *session) {
     double limit = session->harness->doubtful_seconds;
     bool doubtful = limit > 0 && so_far.median > limit;
     session->doubted |= doubtful;
-    return session->spent >= pace->time_cap * (session->doubted ? 3 : 1) ||
-           (so_far.settled && !doubtful && session->samples.count >= pace->least_windows);
+    bool late = session->spent >= pace->time_cap * (session->doubted ? 3 : 1);
+    if (so_far.settled && !doubtful)
+        return late || session->samples.count >= pace->least_windows;
+    return late && session->samples.count >= pace->least_when_noisy;
 }
 
 static bool take_windows(struct session *session, long iterations, size_t wanted) {
@@ -188,4 +191,12 @@ bool measure(struct arena *arena, const struct harness *harness, struct sampler 
         return false;
     summarise(&session, measurement);
     return true;
+}
+
+struct measurement measurement_of_runs(struct arena *arena, number_list seconds) {
+    struct measurement measurement;
+    summarise(&(struct session){arena, &(struct harness){.effort = 1}, .samples = seconds},
+              &measurement);
+    measurement.settled = true;
+    return measurement;
 }

@@ -8,6 +8,7 @@
 struct window {
     double seconds;
     double clock_mhz; // 0 when unknown
+    double lasted;    // where `seconds` is that of a sample from a longer stretch
 };
 
 struct sampler {
@@ -31,6 +32,7 @@ struct pace {
     double precision;     // wanted half-width of the median's interval, as a share of it
     double time_cap;      // seconds
     size_t least_windows;
+    size_t least_when_noisy; // windows, even past the time cap
     // Where other users can only slow the work, the reading is of the fastest run of this many
     // windows. 0 takes them all.
     size_t quiet_stretch;
@@ -56,3 +58,6 @@ struct measurement {
 // Runs one iteration first, which is never timed and counts towards the warm-up.
 bool measure(struct arena *arena, const struct harness *harness, struct sampler sampler,
              struct measurement *measurement, struct error *error);
+
+// For work that is long enough to be its own average, and that the caller has timed itself.
+struct measurement measurement_of_runs(struct arena *arena, number_list seconds);

@@ -101,10 +101,17 @@ bool inventory_take(struct arena *arena, double seconds, struct inventory *inven
         (*backend)->take_census(arena, seconds, &census);
         FOR_EACH (listing, census.gpus)
             add_listed(arena, inventory, *backend, listing);
+        size_t listed = inventory->gpus.count;
         FOR_EACH (device, devices)
             if (device->vendor == (*backend)->pci_vendor &&
                 !inventory_find_gpu(inventory, device->address.text))
                 explain_absence(arena, inventory, *backend, &census, device);
+        // Where the bus cannot be read, the driver's count is the only sign of a lost GPU.
+        while (inventory->gpus.count < listed + census.unlocated)
+            add_unlisted(arena, inventory,
+                         &(struct pci_gpu){{"no address"}, .vendor_name = (*backend)->name},
+                         census.trouble.kind == ERROR_UNAVAILABLE ? GPU_UNTESTABLE : GPU_FAULTY,
+                         arena_text(arena, census.trouble.message));
         if (census.blind_to_users)
             inventory->blind_to_users = census.blind_to_users;
     }
@@ -117,6 +124,7 @@ bool inventory_take(struct arena *arena, double seconds, struct inventory *inven
             gpu->numa_node = -1;
     number_gpus(arena, inventory);
     inventory->drivers = library_versions(arena);
+    inventory->has_gpu_switch = pci_has_gpu_switch();
     return true;
 }
 
@@ -143,6 +151,7 @@ json_object *inventory_to_json(const struct inventory *inventory) {
     }
     json_put(json, "numa_nodes", json_integers(&inventory->numa_nodes));
     json_put_text(json, "blind_to_users", inventory->blind_to_users);
+    json_put_flag(json, "has_gpu_switch", inventory->has_gpu_switch);
     json_put(json, "drivers", json_texts(&inventory->drivers));
     return json;
 }
@@ -150,7 +159,8 @@ json_object *inventory_to_json(const struct inventory *inventory) {
 void inventory_from_json(struct arena *arena, const json_object *json,
                          struct inventory *inventory) {
     *inventory = (struct inventory){.blind_to_users = json_text_at(arena, json, "blind_to_users"),
-                                    .drivers = json_texts_at(arena, json, "drivers")};
+                                    .drivers = json_texts_at(arena, json, "drivers"),
+                                    .has_gpu_switch = json_flag_at(json, "has_gpu_switch")};
     FOR_EACH_ITEM (item, json_object_object_get(json, "gpus")) {
         LIST_ADD(arena, inventory->gpus,
                  (struct node_gpu){

@@ -19,6 +19,8 @@ struct inventory {
     integer_list numa_nodes;
     const char *blind_to_users; // why other jobs on the GPUs cannot be seen, or NULL
     text_list drivers;
+    bool has_gpu_switch;
+    const char *other_load; // what else keeps the host busy, or NULL; known only for a second try
 };
 
 const char *node_own_name(struct arena *arena);

@@ -49,17 +49,31 @@ pci_gpu_list pci_list_gpus(struct arena *arena) {
     return gpus;
 }
 
+bool pci_has_gpu_switch(void) {
+    struct arena scope = {0};
+    text_list paths = file_glob(&scope, system_path(&scope, "/sys/bus/pci/devices/*"));
+    bool found = false;
+    FOR_EACH (path, paths) {
+        struct pci_address address = pci_address_of(basename(*path));
+        found |= (unsigned)attribute(address, "vendor", 0) == 0x10de &&
+                 (unsigned)attribute(address, "class", 0) >> 8 == 0x0680;
+    }
+    arena_release(&scope);
+    return found;
+}
+
 long pci_numa_node(struct pci_address address) {
     return (long)attribute(address, "numa_node", -1);
 }
 
-void pci_limit_to_slot(struct pci_address address, struct host_link *link) {
+bool pci_limit_to_slot(struct pci_address address, struct host_link *link) {
     double transfers = attribute(address, "../max_link_speed", 0); // 2.5, 5, 8, 16, 32 or 64 GT/s
     int generation = transfers >= 8 ? (int)log2(transfers) : (int)(transfers / 2.5);
     int width = (int)attribute(address, "../max_link_width", 0);
     // A slot that claims less than the link is doing is a virtual machine's invention.
     if (generation < MAX(link->generation, 1) || width < MAX(link->width, 1))
-        return;
+        return false;
     link->best_generation = MIN(link->best_generation, generation);
     link->best_width = MIN(link->best_width, width);
+    return true;
 }

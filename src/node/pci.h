@@ -13,7 +13,9 @@ struct pci_gpu {
 typedef LIST(struct pci_gpu) pci_gpu_list;
 
 pci_gpu_list pci_list_gpus(struct arena *arena);
+bool pci_has_gpu_switch(void);
 // -1 when unknown.
 long pci_numa_node(struct pci_address address);
 // Lowers the link's best generation and width to what the slot above the device offers.
-void pci_limit_to_slot(struct pci_address address, struct host_link *link);
+// False when the slot is unknown.
+bool pci_limit_to_slot(struct pci_address address, struct host_link *link);

@@ -3,19 +3,26 @@
 #include <sys/param.h>
 
 static const char *const outcome_names[] = {
-    "passed",    "unsupported", "no library", "unavailable", "interrupted", "refused",
-    "timed out", "failed",      "crashed",    "hung",        "wrong data"};
+    "passed",  "unsupported",    "no library", "unavailable",    "interrupted",
+    "refused", "timed out",      "failed",     "driver trouble", "crashed",
+    "hung",    "hardware error", "wrong data"};
 static const char *const resource_names[] = {
-    "cores",     "matrix",           "library",   "stacked memory", "graphics memory",
-    "host link", "shared host link", "peer link", "launch",         "host memory",
-    "none"};
+    "cores",          "matrix",          "library",   "library call",
+    "stacked memory", "graphics memory", "host link", "shared host link",
+    "peer link",      "link latency",    "launch",    "host memory",
+    "host latency",   "processor",       "disk",      "none"};
 _Static_assert(COUNT_OF(resource_names) == RESOURCE_NONE + 1, "a name for each resource");
 
 enum outcome outcome_of_error(enum error_kind kind) {
     static const enum outcome outcomes[] = {
-        [ERROR_FAILED] = OUTCOME_FAILED,           [ERROR_REFUSED] = OUTCOME_REFUSED,
-        [ERROR_UNSUPPORTED] = OUTCOME_UNSUPPORTED, [ERROR_UNAVAILABLE] = OUTCOME_UNAVAILABLE,
-        [ERROR_NO_LIBRARY] = OUTCOME_NO_LIBRARY,   [ERROR_WRONG_DATA] = OUTCOME_WRONG_DATA,
+        [ERROR_FAILED] = OUTCOME_FAILED,
+        [ERROR_REFUSED] = OUTCOME_REFUSED,
+        [ERROR_UNSUPPORTED] = OUTCOME_UNSUPPORTED,
+        [ERROR_UNAVAILABLE] = OUTCOME_UNAVAILABLE,
+        [ERROR_NO_LIBRARY] = OUTCOME_NO_LIBRARY,
+        [ERROR_WRONG_DATA] = OUTCOME_WRONG_DATA,
+        [ERROR_NODE_SOFTWARE] = OUTCOME_NODE_SOFTWARE,
+        [ERROR_HARDWARE] = OUTCOME_HARDWARE,
     };
     return outcomes[kind];
 }
@@ -36,7 +43,8 @@ int result_return_code(const struct result *result) {
         [OUTCOME_PASSED] = 0,       [OUTCOME_UNSUPPORTED] = 34,  [OUTCOME_NO_LIBRARY] = 31,
         [OUTCOME_UNAVAILABLE] = 35, [OUTCOME_INTERRUPTED] = 124, [OUTCOME_REFUSED] = 1,
         [OUTCOME_TIMED_OUT] = 124,  [OUTCOME_FAILED] = 32,       [OUTCOME_CRASHED] = 4,
-        [OUTCOME_HUNG] = 124,       [OUTCOME_WRONG_DATA] = 3,
+        [OUTCOME_HUNG] = 124,       [OUTCOME_WRONG_DATA] = 3,    [OUTCOME_NODE_SOFTWARE] = 35,
+        [OUTCOME_HARDWARE] = 32,
     };
     return codes[result_outcome(result)];
 }
@@ -74,6 +82,7 @@ json_object *reading_to_json(const struct reading *reading) {
     subject_to_json(&reading->subject, json);
     json_put_text(json, "resource", resource_names[reading->resource]);
     json_put_known(json, "ceiling", reading->ceiling);
+    json_put_known(json, "least_ceiling", reading->least_ceiling);
     json_put_known(json, "clock_mhz", reading->clock_mhz);
     json_put_known(json, "rated_mhz", reading->rated_mhz);
     json_put_text(json, "remark", reading->remark);
@@ -104,6 +113,7 @@ struct reading reading_from_json(struct arena *arena, const json_object *json) {
         .sample_count = json_integer_at(json, "sample_count"),
         .settled = json_flag_at(json, "settled"),
         .ceiling = json_number_at(json, "ceiling"),
+        .least_ceiling = json_number_at(json, "least_ceiling"),
         .clock_mhz = json_number_at(json, "clock_mhz"),
         .rated_mhz = json_number_at(json, "rated_mhz"),
         .remark = json_text_at(arena, json, "remark"),

@@ -10,13 +10,18 @@ enum resource {
     RESOURCE_CORES,   // a GPU's ordinary arithmetic
     RESOURCE_MATRIX,  // a GPU running a library's 16-bit products, which every version does well
     RESOURCE_LIBRARY, // its other work, whose speed also rests on the library's version
+    RESOURCE_LIBRARY_CALL, // its small operations, which vary more from chip to chip
     RESOURCE_STACKED_MEMORY,
     RESOURCE_GRAPHICS_MEMORY,
     RESOURCE_HOST_LINK,
     RESOURCE_SHARED_HOST_LINK, // with every GPU copying at once
     RESOURCE_PEER_LINK,
+    RESOURCE_LINK_LATENCY,
     RESOURCE_LAUNCH,
     RESOURCE_HOST_MEMORY,
+    RESOURCE_HOST_LATENCY,
+    RESOURCE_PROCESSOR,
+    RESOURCE_DISK,
     RESOURCE_NONE,
 };
 
@@ -39,7 +44,8 @@ struct reading {
     long sample_count; // `samples` may hold fewer
     bool settled;
     double ceiling, clock_mhz, rated_mhz;
-    const char *remark; // something seen that would explain a low value
+    double least_ceiling; // where the ceiling is in doubt, the lowest that it may be
+    const char *remark;   // something seen that would explain a low value
 };
 
 // From the mildest to the gravest.
@@ -52,8 +58,10 @@ enum outcome {
     OUTCOME_REFUSED,
     OUTCOME_TIMED_OUT, // still working when the user's time limit came
     OUTCOME_FAILED,
+    OUTCOME_NODE_SOFTWARE,
     OUTCOME_CRASHED,
-    OUTCOME_HUNG,
+    OUTCOME_HUNG, // from here on, one occurrence convicts
+    OUTCOME_HARDWARE,
     OUTCOME_WRONG_DATA,
 };
 

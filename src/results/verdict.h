@@ -25,6 +25,8 @@ struct omission {
     bool planned; // and so it makes the verdict incomplete
 };
 
+typedef LIST(struct omission) omission_list;
+
 // One test over all the parts that took it. In the figures, 0 stands for unknown.
 struct overview {
     const char *test, *unit, *worst_part;
@@ -37,7 +39,7 @@ struct overview {
 struct node_verdict {
     const char *node, *hardware;
     LIST(struct finding) findings;
-    LIST(struct omission) not_checked;
+    omission_list not_checked;
     LIST(struct overview) tests;
 };
 

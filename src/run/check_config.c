@@ -1,15 +1,20 @@
 #include "run/check_config.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "bench/gpu/convolution_case.h"
+#include "bench/gpu/gemm_engine.h"
 
 const char *const level_names[] = {"quick", "standard", "deep", NULL};
 
 // Sizes follow the smallest GPU, so that every GPU does the same work.
 struct sizes {
+    struct arena *arena;
     enum level level;
     size_t gpu_bytes;
+    long side; // of a matrix
 };
 
 static size_t power_of_two_within(size_t limit) {
@@ -19,70 +24,148 @@ static size_t power_of_two_within(size_t limit) {
     return power;
 }
 
-static void gemm_parameters(FILE *out, const struct sizes *sizes) {
-    size_t side = 8192;
-    while (side > 16 && 3 * side * side * sizeof(double) > sizes->gpu_bytes / 4)
-        side /= 2;
-    fprintf(out, "in_types: [%s], shapes: ['%zu,%zu,%zu']",
-            sizes->level == LEVEL_QUICK ? "bf16" : "fp64, fp32, fp16, bf16, fp8e4m3, fp4e2m1, int8",
-            side, side, side);
+static const char *narrow_gemm(const struct sizes *sizes) {
+    return arena_printf(sizes->arena, "in_types: [%s], shapes: ['%ld,%ld,%ld']",
+                        sizes->level == LEVEL_QUICK ? "bf16" : "bf16, fp8e4m3, fp4e2m1",
+                        sizes->side, sizes->side, sizes->side);
 }
 
-static void stream_parameters(FILE *out, const struct sizes *sizes) {
+static const char *wide_gemm(const struct sizes *sizes) {
+    return arena_printf(
+        sizes->arena,
+        "precision: [fp32, fp64_tc, tf32_tc, fp16_tc, int8_tc], m: %ld, n: %ld, k: %ld",
+        sizes->side, sizes->side, sizes->side / 2);
+}
+
+static const char *convolutions(const struct sizes *sizes) {
+    struct layer layer = {sizes->side / 16, sizes->side / 16, 3};
+    text_list cases = {0};
+    for (enum convolution_role result = 0; result < ROLES; result++)
+        LIST_ADD(sizes->arena, cases, convolution_case_text(sizes->arena, layer, result, true, 1));
+    return arena_printf(sizes->arena, "config_json_str: [%s]",
+                        text_join(sizes->arena, &cases, ", "));
+}
+
+static const char *batched_call(const struct sizes *sizes) {
+    return arena_printf(sizes->arena,
+                        "config_json_str: {name: cublasGemmStridedBatchedEx, m: %ld, n: %ld, k: "
+                        "128, transa: 1, transb: 0, batchCount: 16, datatype: half}",
+                        sizes->side / 4, sizes->side / 4);
+}
+
+static const char *stream(const struct sizes *sizes) {
     size_t wanted = (size_t)(sizes->level == LEVEL_QUICK ? 1 : 4) << 30;
-    fprintf(out, "size: %zu", MIN(wanted, power_of_two_within(sizes->gpu_bytes / 8)));
+    return arena_printf(sizes->arena, "size: %zu",
+                        MIN(wanted, power_of_two_within(sizes->gpu_bytes / 8)));
 }
 
-static void host_copy_parameters(FILE *out, const struct sizes *sizes) {
-    (void)sizes;
-    fputs("mem_type: [htod, dtoh]", out);
+static const char *all_host_copies(const struct sizes *sizes) {
+    return arena_printf(
+        sizes->arena,
+        "test_cases: [host_to_all_memcpy_ce, all_to_host_memcpy_ce], buffer_size: %zu",
+        MAX(MIN(64, sizes->gpu_bytes >> 26), 1));
 }
 
-static void peer_copy_parameters(FILE *out, const struct sizes *sizes) {
-    fprintf(out, "mem_type: [dtod], copy_type: [dma], size: %zu",
-            MIN((size_t)256 << 20, power_of_two_within(sizes->gpu_bytes / 32)));
+static const char *peer_copies(const struct sizes *sizes) {
+    return arena_printf(sizes->arena, "mem_type: [dtod], copy_type: [dma], size: %zu",
+                        MIN((size_t)256 << 20, power_of_two_within(sizes->gpu_bytes / 32)));
 }
+
+enum spread { EACH_GPU, EACH_GPU_IN_TURN, ALL_GPUS, EACH_NUMA_NODE, ONCE };
+
+static const char *const modes[] = {"for_each: gpu", "for_each: gpu, parallel: false",
+                                    "for_each: gpu-set", "for_each: numa-node", "proc_num: 1"};
 
 // Tests of one GPU come first, so that a GPU that hangs is left out of the tests of several.
+// docs/method.md gives the source of the two figures.
 static const struct test {
-    const char *key, *for_each;
-    bool parallel; // host copies share switches and memory, so they take turns
-    size_t least_gpus;
+    const char *key;
+    enum spread spread;
     enum level least_level;
-    void (*write_parameters)(FILE *out, const struct sizes *sizes);
+    double finds;   // percent of nodes
+    double seconds; // on one GPU or NUMA node; for all GPUs, on each of eight
+    const char *fixed_parameters;
+    const char *(*sized_parameters)(const struct sizes *sizes);
 } tests[] = {
-    {"gpu-cores", "gpu", true, 1, LEVEL_QUICK},
-    {"gpu-stream", "gpu", true, 1, LEVEL_QUICK, stream_parameters},
-    {"cublaslt-gemm", "gpu", true, 1, LEVEL_QUICK, gemm_parameters},
-    {"kernel-launch", "gpu", true, 1, LEVEL_STANDARD},
-    {"mem-bw", "gpu", false, 1, LEVEL_QUICK, host_copy_parameters},
-    {"gpu-copy-bw", "gpu-set", false, 2, LEVEL_QUICK, peer_copy_parameters},
-    {"cpu-stream", "numa-node", true, 0, LEVEL_STANDARD},
+    {"gpu-cores", EACH_GPU, LEVEL_QUICK, 0.23, 0.4},
+    {"gpu-stream", EACH_GPU, LEVEL_QUICK, 0.23, 0.8, NULL, stream},
+    {"cublaslt-gemm", EACH_GPU, LEVEL_QUICK, 0.23, 0.7, NULL, narrow_gemm},
+    {"gemm-flops", EACH_GPU, LEVEL_STANDARD, 0.23, 1.8, NULL, wide_gemm},
+    {"cublas-function", EACH_GPU, LEVEL_STANDARD, 0.1, 0.7, NULL, batched_call},
+    {"cudnn-function", EACH_GPU, LEVEL_STANDARD, 0.1, 1.4, NULL, convolutions},
+    {"kernel-launch", EACH_GPU, LEVEL_STANDARD, 0.1, 0.7},
+    {"mem-bw", EACH_GPU_IN_TURN, LEVEL_QUICK, 2.03, 0.6, "mem_type: [htod, dtoh]"},
+    {"nvbandwidth", ALL_GPUS, LEVEL_STANDARD, 0.1, 1, NULL, all_host_copies},
+    {"gpu-copy-bw", ALL_GPUS, LEVEL_QUICK, 0.30, 0.7, NULL, peer_copies},
+    {"cpu-stream", EACH_NUMA_NODE, LEVEL_STANDARD, 0.1, 1.6},
+    {"cpu-memory-bw-latency", EACH_NUMA_NODE, LEVEL_STANDARD, 1.33, 0.8, "tests: [latency_matrix]"},
+    {"cpu-hpl", EACH_NUMA_NODE, LEVEL_STANDARD, 0.1, 3},
+    {"disk-benchmark", ONCE, LEVEL_DEEP, 0.1, 4, "block_devices: [/var/tmp]"},
 };
 
-static void write_test(FILE *out, const struct test *test, const struct sizes *sizes) {
-    fprintf(out, "    %s:\n      enable: true\n", test->key);
-    fprintf(out, "      modes: [{name: local, for_each: %s, parallel: %s}]\n", test->for_each,
-            test->parallel ? "true" : "false");
-    fprintf(out, "      parameters: {effort: %d%s", sizes->level == LEVEL_DEEP ? 10 : 1,
-            test->write_parameters ? ", " : "");
-    if (test->write_parameters)
-        test->write_parameters(out, sizes);
-    fputs("}\n", out);
+struct choice {
+    const struct test *test;
+    double seconds;
+};
+
+static bool applies(const struct test *test, size_t gpus, enum level level) {
+    if (test->spread <= ALL_GPUS)
+        return gpus >= (test->spread == ALL_GPUS ? 2 : 1) && level >= test->least_level;
+    return level >= test->least_level || (!gpus && text_equal(test->key, "cpu-stream"));
 }
 
-const char *check_config_text(struct arena *arena, const struct inventory *inventory,
-                              enum level level) {
-    struct sizes sizes = {level, (size_t)1 << 40};
+static double estimate(const struct test *test, size_t gpus, long effort) {
+    // The driver starts contexts one at a time.
+    double queueing = test->spread == EACH_GPU ? 0.1 * (double)(gpus - 1) : 0;
+    bool in_turn = test->spread == EACH_GPU_IN_TURN || test->spread == ALL_GPUS;
+    return test->seconds * (double)effort * (in_turn ? (double)gpus : 1) + queueing;
+}
+
+static int by_finds_per_second(const void *a, const void *b) {
+    const struct choice *first = a, *second = b;
+    double lead = first->test->finds / first->seconds - second->test->finds / second->seconds;
+    return lead != 0 ? (lead < 0) - (lead > 0) : (int)(first->test - second->test);
+}
+
+static void write_test(FILE *out, const struct test *test, const struct sizes *sizes, long effort) {
+    const char *parameters =
+        test->sized_parameters ? test->sized_parameters(sizes) : test->fixed_parameters;
+    fprintf(out, "    %s:\n      enable: true\n      modes: [{name: local, %s}]\n", test->key,
+            modes[test->spread]);
+    fprintf(out, "      parameters: {effort: %ld, %s}\n", effort, parameters ? parameters : "");
+}
+
+struct check_config check_config_make(struct arena *arena, const struct inventory *inventory,
+                                      enum level level, double budget) {
+    struct sizes sizes = {arena, level, (size_t)1 << 40};
     FOR_EACH (gpu, inventory->gpus)
         if (gpu->memory_bytes)
             sizes.gpu_bytes = MIN(sizes.gpu_bytes, gpu->memory_bytes);
-    struct text_stream stream;
-    FILE *out = text_stream_open(&stream);
-    fputs("version: v0.12\nsuperbench:\n  benchmarks:\n", out);
-    size_t gpus = inventory->gpus.count;
+    sizes.side = gemm_side_within(8192, sizes.gpu_bytes / 2);
+    long effort = level == LEVEL_DEEP ? 10 : 1;
+
+    LIST(struct choice) choices = {0};
     for (const struct test *test = tests; test < tests + COUNT_OF(tests); test++)
-        if (gpus >= test->least_gpus && (level >= test->least_level || !gpus))
-            write_test(out, test, &sizes);
-    return text_stream_close(&stream, arena);
+        if (applies(test, inventory->gpus.count, level))
+            LIST_ADD(arena, choices,
+                     (struct choice){test, estimate(test, inventory->gpus.count, effort)});
+    if (budget > 0 && choices.count)
+        qsort(choices.items, choices.count, sizeof *choices.items, by_finds_per_second);
+
+    struct check_config config = {.cheapest_seconds = HUGE_VAL};
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
+    fputs("version: v0.12\nsuperbench:\n  benchmarks:\n", out);
+    double left = budget > 0 ? budget : HUGE_VAL;
+    FOR_EACH (choice, choices) {
+        LIST_ADD(arena, config.wanted, choice->test->key);
+        config.cheapest_seconds = fmin(config.cheapest_seconds, choice->seconds);
+        if (choice->seconds > left)
+            continue;
+        left -= choice->seconds;
+        LIST_ADD(arena, config.affordable, choice->test->key);
+        write_test(out, choice->test, &sizes, effort);
+    }
+    config.text = text_stream_close(&text, arena);
+    return config;
 }

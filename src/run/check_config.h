@@ -6,6 +6,12 @@
 enum level { LEVEL_QUICK, LEVEL_STANDARD, LEVEL_DEEP };
 extern const char *const level_names[];
 
-// As YAML, which `assay run` takes too.
-const char *check_config_text(struct arena *arena, const struct inventory *inventory,
-                              enum level level);
+struct check_config {
+    const char *text;             // YAML, which `assay run` takes too
+    text_list wanted, affordable; // keys: of the level, and of those the ones within the budget
+    double cheapest_seconds;
+};
+
+// A budget of 0 seconds is none.
+struct check_config check_config_make(struct arena *arena, const struct inventory *inventory,
+                                      enum level level, double budget);

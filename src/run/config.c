@@ -99,9 +99,26 @@ static bool read_mode(const struct node *node, struct mode *mode, struct error *
     return true;
 }
 
+static bool objects_of(struct arena *arena, const struct node *value, text_list *words,
+                       struct error *error) {
+    if (value->kind == NODE_LIST) {
+        FOR_EACH (item, value->entries)
+            if (!objects_of(arena, item->value, words, error))
+                return false;
+    } else if (value->kind == NODE_MAP || *value->text == '{') {
+        LIST_ADD(arena, *words,
+                 value->kind == NODE_MAP ? document_to_yaml(arena, value) : value->text);
+    } else if (!text_split_words(arena, value->text, words, error)) {
+        return FAIL_AT(value, error);
+    }
+    return true;
+}
+
 // A value is split as a shell would split it, so "a b" is two values.
 static bool words_of(struct arena *arena, const struct option_spec *spec, const struct node *value,
                      text_list *words, struct error *error) {
+    if (spec->holds_objects)
+        return objects_of(arena, value, words, error);
     struct node scalars = {0};
     if (!node_scalars(arena, value, spec->name, &scalars, error))
         return false;
@@ -209,6 +226,17 @@ static bool read_selection(struct reader *reader, const struct node *enable,
     return true;
 }
 
+// An entry that only an override makes, and nothing enables, is a slip of the finger.
+static bool refuse_stray_override(struct reader *reader, const struct node *entries,
+                                  const struct node *key) {
+    text_list known = {0};
+    FOR_EACH (entry, entries->entries)
+        if (entry->key->line)
+            LIST_ADD(reader->arena, known, entry->key->text);
+    return REFUSE_UNKNOWN(reader->error, "entry of benchmarks", key->text, &known) ||
+           FAIL_AT(key, reader->error);
+}
+
 static bool read_entries(struct reader *reader, const struct node *section) {
     enum { MOST_ENTRIES = 2000 };
     static const char *const keys[] = {"enable", "timeout",    "modes", "frameworks",
@@ -233,6 +261,8 @@ static bool read_entries(struct reader *reader, const struct node *section) {
             !fetch(reader, body, "enable", true, &on) ||
             !node_expect(on, NODE_BOOLEAN, "enable", reader->error))
             return false;
+        if (!on && !entry->key->line && !text_list_has(&selected, key))
+            return refuse_stray_override(reader, entries, entry->key);
         if (!selected.count && !on)
             LIST_ADD(reader->arena, reader->config->notes,
                      arena_printf(reader->arena, "%s has no `enable: true`, so it is off", key));

@@ -21,8 +21,10 @@ static void note_activity(struct job *job, struct child *child, struct arena *sc
         text_equal(doing.peer, job->doing.peer))
         return;
     job->doing = subject_from_json(job->arena, body);
-    if (doing.what)
-        console_status(job->console, "%s: %s", job->title, doing.what);
+    if (!doing.what)
+        return;
+    console_status(job->console, "%s: %s", job->title, doing.what);
+    DIRECTORY_LOG(job->directory, LOG_LAUNCHES, "INFO", "%s: %s", job->title, doing.what);
 }
 
 static void receive(struct job *job, struct child *child, struct arena *scope,

@@ -14,7 +14,8 @@ struct launch {
     const char *script; // for bash, with the executable as $0; NULL when no shell is needed
 
     bool ended;
-    bool held_back; // its GPU was unfit to be tested, so it never started
+    bool held_back;   // its GPU was unfit to be tested, so it never started
+    bool out_of_time; // the budget was spent before its step
     struct result result;
     bool doubted; // a judge wants it run again
     struct result *second_result;

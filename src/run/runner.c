@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "node/load.h"
 #include "run/job.h"
+#include <limits.h>
+#include <unistd.h>
 
 struct attempt {
     struct job job;
@@ -106,6 +109,20 @@ static void end_unstarted(struct runner *runner, struct launch *launch, struct r
     conclude(runner, launch);
 }
 
+// Prefixes in users' configs may use these.
+static void add_superbench_variables(struct arena *arena, const struct launch *launch,
+                                     text_list *environment) {
+    static const char *const fixed[] = {"NNODES=1", "NODE_RANK=0", "MASTER_ADDR=localhost",
+                                        "MASTER_PORT=29500", "OMP_NUM_THREADS=1"};
+    char workspace[PATH_MAX];
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        LIST_ADD(arena, *environment, fixed[i]);
+    LIST_ADD(arena, *environment,
+             arena_printf(arena, "SB_WORKSPACE=%s",
+                          getcwd(workspace, sizeof workspace) ? workspace : "."));
+    LIST_ADD(arena, *environment, arena_printf(arena, "PROC_RANK=%ld", launch->rank));
+}
+
 // False when the launch cannot start; it then has its result.
 static bool prepare(struct runner *runner, struct launch *launch, struct child *child) {
     struct arena *arena = runner->arena;
@@ -122,13 +139,15 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
         end_unstarted(runner, launch, result, OUTCOME_UNAVAILABLE, why);
         return false;
     }
-    LIST_ADD(arena, child->environment, arena_printf(arena, "PROC_RANK=%ld", launch->rank));
+    add_superbench_variables(arena, launch, &child->environment);
     json_object *request = json_object_new_object();
     json_put_text(request, "benchmark", launch->invocation.benchmark->name);
     json_put(request, "parameters", invocation_to_json(&launch->invocation));
     json_put(request, "inventory", inventory_to_json(&runner->inventory));
     json_put_flag(request, "numbers_gpus_by_node", is_for_gpus(launch));
     json_put_flag(request, "force", runner->force);
+    json_put_integer(request, "rank", launch - launch->step->launches.items);
+    json_put_integer(request, "ranks", (long)launch->step->launches.count);
     struct attempt *attempt = NEW(arena, struct attempt);
     *attempt =
         (struct attempt){{arena, runner->console, runner->directory, launch_title(arena, launch),
@@ -143,7 +162,8 @@ static void run_together(struct runner *runner, struct launch *launches, size_t 
     struct child *children = NEW_ARRAY(runner->arena, struct child, count);
     size_t prepared = 0;
     for (size_t i = 0; i < count; i++)
-        prepared += prepare(runner, &launches[i], &children[prepared]);
+        if (!launches[i].held_back)
+            prepared += prepare(runner, &launches[i], &children[prepared]);
     supervisor_run(runner->supervisor, children, prepared);
 }
 
@@ -182,6 +202,11 @@ void runner_run(struct runner *runner) {
                          &error);
     FOR_EACH (step, runner->plan.steps) {
         double started = clock_seconds();
+        if (runner->last_start > 0 && started > runner->last_start) {
+            FOR_EACH (launch, step->launches)
+                launch->out_of_time = true;
+            continue;
+        }
         size_t at_once = step->mode->parallel ? step->launches.count : 1;
         for (size_t i = 0; i < step->launches.count; i += at_once)
             run_together(runner, &step->launches.items[i], at_once);
@@ -193,6 +218,10 @@ void runner_run(struct runner *runner) {
 static void notice_new_users(struct runner *runner) {
     struct inventory now;
     struct error ignored; // the first inventory stands
+    double load = host_foreign_load();
+    if (load > 0)
+        runner->inventory.other_load =
+            arena_printf(runner->arena, "other processes keep %.1f processors busy", load);
     if (!runner_take_inventory(runner, &now, &ignored))
         return;
     FOR_EACH (gpu, runner->inventory.gpus) {
@@ -215,9 +244,15 @@ bool runner_repeat_doubted(struct runner *runner) {
         looked = true;
         console_note(runner->console, COLOUR_YELLOW, "%s: running it again, to confirm",
                      launch_title(runner->arena, launch));
-        launch->second_result = NEW(runner->arena, struct result);
-        *launch->second_result = (struct result){launch->result.name, launch->result.run_count};
-        run_together(runner, launch, 1);
+        // A GPU may be slow only while its neighbours draw power too.
+        bool together = launch->step->mode->parallel;
+        struct launch *first = together ? launch->step->launches.items : launch;
+        size_t count = together ? launch->step->launches.count : 1;
+        for (struct launch *each = first; each < first + count; each++)
+            each->second_result = arena_copy(
+                runner->arena, &(struct result){each->result.name, each->result.run_count},
+                sizeof(struct result));
+        run_together(runner, first, count);
     }
     console_clear_status(runner->console);
     return looked;

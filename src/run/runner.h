@@ -11,7 +11,8 @@ struct runner {
     struct supervisor *supervisor;
     struct directory *directory; // NULL to write no files
     double stall_timeout;
-    bool force; // load busy GPUs too
+    double last_start; // by clock_seconds: no step starts later; 0 for no limit
+    bool force;        // load busy GPUs too
     struct inventory inventory;
     struct plan plan;
 
@@ -23,6 +24,6 @@ struct runner {
 bool runner_take_inventory(struct runner *runner, struct inventory *inventory, struct error *error);
 // Gives every launch a result, whatever happens.
 void runner_run(struct runner *runner);
-// Runs each doubted launch again, alone, unless another job has since come to its GPU.
-// Returns whether any was waiting for that.
+// Runs each doubted launch again, with those that ran beside it, unless another job has since come
+// to its GPU. Returns whether any was waiting for that.
 bool runner_repeat_doubted(struct runner *runner);

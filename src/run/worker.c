@@ -36,6 +36,8 @@ static bool run_benchmark(struct arena *arena, const json_object *job, FILE *cha
     struct bench_run run = {.inventory = &inventory,
                             .numbers_gpus_by_node = json_flag_at(job, "numbers_gpus_by_node"),
                             .force = json_flag_at(job, "force"),
+                            .rank = json_integer_at(job, "rank"),
+                            .ranks = json_integer_at(job, "ranks"),
                             .channel = channel,
                             .arena = arena,
                             .error = error};

@@ -76,7 +76,9 @@ static int64_t work_per_clock(int64_t compute, int64_t type, bool tensor) {
     case CUDA_R_64F:
         return tensor ? 256 : 128;
     case CUDA_R_32F:
-        return tensor && compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? 2048 : 256;
+        return tensor && (compute == CUBLAS_COMPUTE_32F_FAST_TF32 || has_fault("always-tensor", 0))
+                   ? 2048
+                   : 256;
     case CUDA_R_16F:
     case CUDA_R_16BF:
         return tensor ? 4096 : 512;
@@ -97,7 +99,8 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
         return CUBLAS_STATUS_NOT_SUPPORTED;
     for (*count = 0; *count < wanted && *count < ALGORITHMS; ++*count)
         found[*count] = (cublasLtMatmulHeuristicResult_t){
-            {{(uint64_t)work_per_clock(get(operation, TYPE), get(a, TYPE), tensor),
+            {{(uint64_t)work_per_clock(get(operation, TYPE), get(a, TYPE),
+                                       tensor || has_fault("always-tensor", 0)),
               *count == FASTEST}}};
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -119,12 +122,14 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
     if (element_load(scale, alpha, 0) != 1)
         return CUBLAS_STATUS_INVALID_VALUE;
     multiply(stream,
-             &(struct product){operand_of(a, a_layout, transpose_a),
-                               operand_of(b, b_layout, get(operation, CUBLASLT_MATMUL_DESC_TRANSB)),
-                               operand_of(d, d_layout, false), get(d_layout, ROWS),
-                               get(d_layout, COLUMNS), get(a_layout, transpose_a ? ROWS : COLUMNS),
-                               get(d_layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT),
-                               element_load(scale, beta, 0),
-                               (double)algorithm->data[0] * (algorithm->data[1] ? 0.95 : 0.9)});
+             &(struct product){
+                 operand_of(a, a_layout, transpose_a),
+                 operand_of(b, b_layout, get(operation, CUBLASLT_MATMUL_DESC_TRANSB)),
+                 operand_of(d, d_layout, false), get(d_layout, ROWS), get(d_layout, COLUMNS),
+                 get(a_layout, transpose_a ? ROWS : COLUMNS),
+                 get(d_layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT), element_load(scale, beta, 0),
+                 (double)algorithm->data[0] * (algorithm->data[1]                  ? 0.95
+                                               : has_fault("poor-first-choice", 0) ? 1e-6
+                                                                                   : 0.9)});
     return CUBLAS_STATUS_SUCCESS;
 }

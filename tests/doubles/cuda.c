@@ -18,6 +18,8 @@ static void *pointer(CUdeviceptr address) {
 
 // CUDA_VISIBLE_DEVICES lists numbers or UUIDs, and ends at the first that names no GPU.
 CUresult cuInit(unsigned flags) {
+    if (has_fault("no-fabric-manager", 0))
+        return CUDA_ERROR_SYSTEM_NOT_READY;
     int present[MOST_GPUS], count = 0;
     for (int gpu = 0; gpu < gpu_count(); gpu++)
         if (!has_fault("missing", gpu) && !has_fault("withheld", gpu))
@@ -187,8 +189,10 @@ CUresult cuStreamSynchronize(CUstream handle) {
     int gpu = ((struct stream *)handle)->gpu;
     if (has_fault("hung", gpu))
         hang();
-    bool fails = has_fault("ecc", gpu) || (has_fault("ecc-once", gpu) && first_time("ecc"));
-    return fails ? CUDA_ERROR_ECC_UNCORRECTABLE : CUDA_SUCCESS;
+    if (has_fault("ecc-once", gpu) && first_time("ecc"))
+        return CUDA_ERROR_ECC_UNCORRECTABLE;
+    bool fails = has_fault("error", gpu) || (has_fault("error-once", gpu) && first_time("error"));
+    return fails ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {

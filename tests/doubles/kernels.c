@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "node.h"
+#include "product.h"
+#include "vendor/cublas.h"
 
 static struct stream *current;
 
@@ -16,9 +18,31 @@ static struct stream *current;
 #define atomic_add(total, amount) (*(total) += (amount))
 #define atomic_max(greatest, value) (*(greatest) = *(greatest) > (value) ? *(greatest) : (value))
 
+#include "device/kernels/convolution.cuh"
 #include "device/kernels/math.cuh"
 #include "device/kernels/memory.cuh"
 #include "device/kernels/timing.cuh"
+
+// Kernels whose threads work together cannot run as one thread, so they are played.
+static void play_gemm(struct plain_gemm in, int64_t type, int64_t k, double per_unit_and_clock) {
+    multiply(current, &(struct product){{(void *)in.a, type, k, 0, true},
+                                        {(void *)in.b, type, k},
+                                        {in.out, type, in.m},
+                                        in.m,
+                                        in.n,
+                                        k,
+                                        1,
+                                        0,
+                                        0.8 * per_unit_and_clock});
+}
+
+KERNEL(gemm_fp64) {
+    play_gemm(in.product, CUDA_R_64F, in.product.k, 128);
+}
+
+KERNEL(gemm_fp16) {
+    play_gemm(in.product, CUDA_R_16F, 2L * in.product.k, 512);
+}
 
 struct kernel_entry {
     const char *name;
@@ -53,6 +77,12 @@ static void play_copy(struct stream *stream, struct copy_arguments *in) {
         copy_kernel(*in);
 }
 
+static void play_copy_both(struct stream *stream, struct copy_both_arguments *in) {
+    if (spend(stream, copy_seconds(stream, in->ways->to, in->ways->from, in->ways->bytes), in,
+              sizeof *in))
+        copy_both_kernel(*in);
+}
+
 static void play_orbit(struct stream *stream, double threads, struct orbit_arguments in) {
     spend(stream, math_seconds(stream->gpu, threads * in.steps * 4 * ORBIT_POINTS, 256 * 0.98),
           NULL, 0);
@@ -68,16 +98,26 @@ void run_kernel(const void *kernel, struct stream *stream, double threads, void 
         take_stamp(((struct hold_arguments *)arguments)->at_release);
         break;
     case KERNEL_stamp:
+    case KERNEL_gemm_fp64:
+    case KERNEL_gemm_fp16:
         entry->run(arguments);
         break;
     case KERNEL_stream:
         play_stream(stream, arguments);
+        break;
+    case KERNEL_copy_both:
+        play_copy_both(stream, arguments);
         break;
     case KERNEL_copy:
         play_copy(stream, arguments);
         break;
     case KERNEL_orbit:
         play_orbit(stream, threads, *(struct orbit_arguments *)arguments);
+        break;
+    case KERNEL_chase:
+        spend(stream, 1e-3, NULL, 0);
+        entry->run(arguments);
+        *((struct chase_arguments *)arguments)->position ^= has_fault("corrupt", stream->gpu);
         break;
     default:
         spend(stream, 5e-6, NULL, 0);

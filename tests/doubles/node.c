@@ -84,6 +84,12 @@ double memory_seconds(int gpu, double bytes) {
     return bytes / (share * 2 * MEMORY_MHZ * 1e6 * BUS_BITS / 8);
 }
 
+unsigned nvlinks_up(int gpu) {
+    return has_fault("no-nvlinks", gpu)         ? 0
+           : has_fault("half-the-nvlinks", gpu) ? NVLINKS / 2
+                                                : NVLINKS;
+}
+
 static bool both_have(const char *fault, int one, int other) {
     return has_fault(fault, one) && has_fault(fault, other);
 }
@@ -94,11 +100,15 @@ double copy_seconds(struct stream *stream, const void *to, const void *from, siz
         return memory_seconds(stream->gpu, 2.0 * (double)bytes);
     if (source == ON_HOST || destination == ON_HOST) {
         stream->crosses_host_link = true;
-        return (double)bytes / (has_fault("narrow-link", stream->gpu) ? 27e9 : 54e9);
+        return (double)bytes /
+               (has_fault("narrow-link", stream->gpu) || has_fault("slow-link", stream->gpu)
+                    ? 27e9
+                    : 54e9);
     }
     bool slow = has_fault("slow-nvlink", source) || has_fault("slow-nvlink", destination) ||
                 both_have("slow-pair", source, destination);
-    return (double)bytes / (slow ? 200e9 : 390e9);
+    double links = fmax(fmin(nvlinks_up(source), nvlinks_up(destination)), 2);
+    return (double)bytes / ((slow ? 200e9 : 390e9) * links / NVLINKS);
 }
 
 void spoil_if(const char *fault, int gpu, void *data, size_t bytes) {

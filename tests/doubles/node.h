@@ -29,6 +29,7 @@ struct stream {
 };
 
 double clock_mhz(int gpu);
+unsigned nvlinks_up(int gpu);
 // Returns whether the work, which `description` identifies, must really be done.
 bool spend(struct stream *stream, double seconds, const void *description, size_t size);
 double math_seconds(int gpu, double operations, double per_unit_and_clock);

@@ -75,7 +75,8 @@ nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *text, unsigned size) {
 }
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
-    unsigned long long used = has_fault("hidden-job", gpu_of(device)) ? MEMORY_BYTES / 2 : 0;
+    unsigned long long used =
+        has_fault("hidden-job", gpu_of(device)) ? MEMORY_BYTES / 2 : MEMORY_BYTES / 30;
     *memory = (nvmlMemory_t){MEMORY_BYTES, MEMORY_BYTES - used, used};
     return NVML_SUCCESS;
 }
@@ -120,7 +121,7 @@ nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned *width
 
 nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link,
                                       nvmlEnableState_t *active) {
-    *active = link < NVLINKS;
+    *active = link < nvlinks_up(gpu_of(device));
     return NVML_SUCCESS;
 }
 

@@ -60,8 +60,8 @@ impatient=(-C superbench.stall_timeout=3)
 }
 
 @test "each kind of fault is laid at its own GPU" {
-    check_with "wrong-core:0 wrong-product:1 flipped-product:2 crash:3 ecc:4 lost:5 hung-query:6" 1 "${impatient[@]}"
-    holds out/verdict.json '[.nodes[0].findings[] | .part] | unique == [range(7) | "gpu\(.)"]'
+    check_with "wrong-core:0 wrong-product:1 flipped-product:2 crash:3 ecc-once:4 lost:5 hung-query:6 error:7" 1 "${impatient[@]}"
+    holds out/verdict.json '[.nodes[0].findings[] | select(.severity == "defect") | .part] | unique == [range(8) | "gpu\(.)"]'
     printed "on multiprocessor 1" "two different results" "signal 11" "uncorrectable ECC" "GPU is lost"
 }
 
@@ -87,8 +87,8 @@ impatient=(-C superbench.stall_timeout=3)
 }
 
 @test "a slow reading that does not return is no finding; an error that does not is a warning" {
-    check_with "slow-once:3 ecc-once:4" 0
-    blames 4 warning "a second try passed"
+    check_with "slow-once:3 error-once:4" 0
+    blames 4 warning "another try passed"
 }
 
 @test "a busy GPU is left alone and its process named" {
@@ -149,7 +149,88 @@ impatient=(-C superbench.stall_timeout=3)
     make_node "$PWD/pair" 2
     export HWLOC_SYNTHETIC='core:1 pu:1'
     run -0 --separate-stderr assay check -o json
-    holds - '[.nodes[0].tests[].test] | any(test("INT8")) and any(test("launch")) and any(test("Host memory"))'
+    holds - '[.nodes[0].tests[].test] | contains(["INT8", "launch", "convolution", "all at once", "Host memory latency"])'
+    holds - 'any(.nodes[0].not_checked[]; .what | contains("speeds from cpu-stream"))'
     assay check --level quick --print-config >c.yaml
     run -0 assay run -c c.yaml
+}
+
+add_switch() {
+    add_pci_device "$ASSAY_SYSTEM_ROOT" 0000:05:00.0 0x10de 0x068000
+}
+
+@test "NVLinks that are down do not lower the ceiling" {
+    make_node "$PWD/pair" 2
+    check_with "half-the-nvlinks:0 half-the-nvlinks:1" 1
+    printed "9 of 18 NVLinks are up"
+    add_switch
+    check_with "no-nvlinks:0 no-nvlinks:1" 1
+    printed "0 of 18 NVLinks are up"
+}
+
+@test "no peer access is a defect only where the GPUs are wired for it" {
+    make_node "$PWD/four" 4
+    check_with no-peers:3 1
+    blames 3 defect "cannot reach"
+    check_with "no-peers:3 $(echo no-nvlinks:{0..3})" 0
+}
+
+@test "a GPU that is not even on the bus shows in the count" {
+    make_node "$PWD/three" 3
+    check_with "" 1 --expect-gpus 4
+    printed "it has 3, where 4 are expected"
+    add_switch
+    check_with "" 1
+    printed "lacks GPUs"
+}
+
+@test "a lost GPU is a defect where the bus cannot be read" {
+    make_node "$PWD/one" 1
+    rm -r one/sys
+    check_with lost:0 1
+    printed "GPU is lost"
+}
+
+@test "trouble with the driver is laid at the node, once" {
+    check_with no-fabric-manager:0 1
+    holds out/verdict.json '[.nodes[0].findings[].part] == ["node"]'
+    printed nvidia-fabricmanager
+}
+
+@test "a link that is narrow by design is no defect" {
+    make_node "$PWD/pair" 2
+    check_with "narrow-link:0 narrow-link:1" 0
+    holds out/verdict.json '.status == "warn"'
+    port=pair/sys/devices/port-$(gpu_address 1)
+    echo "32.0 GT/s PCIe" >"$port/max_link_speed"
+    echo 8 >"$port/max_link_width"
+    check_with narrow-link:1 0
+    holds out/verdict.json '.status == "ok"'
+    echo 16 >"$port/max_link_width"
+    check_with "narrow-link:0 narrow-link:1" 1
+}
+
+@test "a slow host copy beside another job convicts nobody" {
+    make_node "$PWD/pair" 2
+    check_with slow-link:1 1
+    check_with "slow-link:1 busy:0" 3
+    printed "on an idle host"
+}
+
+@test "a budget takes the best tests first, and says what it left out" {
+    make_node "$PWD/pair" 2
+    run -0 assay check --budget 3s --print-config
+    [[ $(grep -m1 -o '[a-z-]*-bw[a-z-]*' <<<"$output") == mem-bw && $output != *cpu-hpl* ]]
+    HWLOC_SYNTHETIC='core:1 pu:1' run -0 assay check --budget 3s
+    printed "cpu-hpl: it does not fit in the budget"
+    run -2 assay check --budget 0.01
+    printed "the shortest takes"
+    run -2 assay check --budget soon
+}
+
+@test "tests turned off are listed, and a misspelt one is refused" {
+    check_with "" 0 -C superbench.enable=gpu-cores
+    printed "gpu-stream: turned off with -C"
+    check_with "" 2 -C superbench.benchmarks.gpu-strem.parameters.size=4096
+    printed "the nearest is 'gpu-stream'"
 }

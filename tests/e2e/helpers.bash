@@ -25,9 +25,14 @@ holds() {
     local json=$output
     [[ $1 == - ]] || json=$(<"$1")
     jq -e "$2" <<<"$json" >/dev/null || {
-        echo "not true: $2"$'\n'"of: $json"
+        echo "not true: $2"$'\n'"of: $(jq -c . <<<"$json")"
         return 1
     }
+}
+
+# bench STATUS NAME [FLAG...]
+bench() {
+    run "-$1" --separate-stderr assay benchmark run "${@:2}" -o json
 }
 
 # Writes c.yaml, with the given lines under `benchmarks`.

@@ -82,10 +82,10 @@ superbench:
         - name: local
           proc_num: 2
           parallel: no
-          prefix: echo $GREETING $PROC_RANK/{proc_num} >>seen; CUDA_VISIBLE_DEVICES=$(({proc_rank} + 4))
+          prefix: echo $GREETING $PROC_RANK/{proc_num}/$NNODES >>seen; CUDA_VISIBLE_DEVICES=$(({proc_rank} + 4))
 END
     WORD=hello run -0 assay run -c c.yaml --output-dir out -C superbench.var.size=8192
-    [[ $(<seen) == $'hello there 0/2\nhello there 1/2' ]]
+    [[ $(<seen) == $'hello there 0/2/1\nhello there 1/2/1' ]]
     holds out/results-summary.jsonl 'has("gpu-stream/STREAM_ADD_double_gpu_0_buffer_8192_block_256_bw:1")'
 }
 
@@ -115,4 +115,14 @@ END
     { printf '\xef\xbb\xbf'; sed 's/$/\r\n\r/' c.yaml; } >windows.yaml
     run -0 assay run -c windows.yaml --dry-run
     [[ $output == "$(assay run -c c.yaml --dry-run)" ]]
+}
+
+@test "a pause of the controller is not taken for a hang" {
+    write_config "kernel-launch: {enable: true, parameters: {num_steps: 5, interval: 4000}}"
+    assay run -c c.yaml --output-dir out -C superbench.stall_timeout=1.5 2>log 3>&- &
+    sleep 0.7
+    kill -STOP $!
+    sleep 2.5
+    kill -CONT $!
+    wait $!
 }

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "bench/benchmark.h"
+#include "bench/gpu/convolution_case.h"
 #include "bench/gpu/shapes.h"
 
 TEST(every_description_is_whole_and_its_defaults_reach_a_worker) {
@@ -33,5 +34,27 @@ TEST(ranges_multiply_or_add) {
     assert_error_has("more than");
 }
 
-RUN_TESTS(CASE(every_description_is_whole_and_its_defaults_reach_a_worker),
+TEST(a_chain_passes_every_link_once) {
+    for (uint64_t count = 2; count <= 1 << 16; count *= 2) {
+        uint64_t steps = 1;
+        for (uint64_t index = chain_next(0, count); index; index = chain_next(index, count))
+            steps++;
+        assert_int_equal(steps, count);
+    }
+}
+
+TEST(the_default_convolutions_are_sound_and_distinct) {
+    text_list cases = convolution_default_cases(arena), names = {0};
+    FOR_EACH (text, cases) {
+        struct convolution_case read;
+        assert_true(convolution_case_read(arena, *text, &read, error));
+        assert_false(text_list_has(&names, read.metric_name));
+        LIST_ADD(arena, names, read.metric_name);
+    }
+    assert_int_equal(names.count, 18);
+}
+
+RUN_TESTS(CASE(a_chain_passes_every_link_once),
+          CASE(the_default_convolutions_are_sound_and_distinct),
+          CASE(every_description_is_whole_and_its_defaults_reach_a_worker),
           CASE(ranges_multiply_or_add))

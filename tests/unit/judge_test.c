@@ -24,7 +24,7 @@ static struct node_verdict judged(const double *first, const double *second, siz
         LIST_ADD(arena, step.launches, launch);
     }
     struct node_verdict verdict;
-    judge_node(arena, inventory, &(struct plan){{&step, 1}}, false, &verdict);
+    judge_node(arena, inventory, &(struct plan){{&step, 1}}, &(struct terms){0}, &verdict);
     return verdict;
 }
 

@@ -49,11 +49,20 @@ struct copy_engine *copy_engine_new(struct bench_run *run) {
     return engine;
 }
 
+static struct peer_path path_between(const struct bench_run *run, struct gpu *gpu,
+                                     struct gpu *peer) {
+    return gpu->backend->peer_path(gpu, peer, run->inventory->has_gpu_switch);
+}
+
 static bool connect_pair(struct bench_run *run, struct arena *scope, void *state) {
     (void)scope;
     struct gpu **pair = state;
-    return pair[0]->backend->reach(pair[0], pair[1], run->error) &&
-           pair[1]->backend->reach(pair[1], pair[0], run->error);
+    if (pair[0]->backend->reach(pair[0], pair[1], run->error) &&
+        pair[1]->backend->reach(pair[1], pair[0], run->error))
+        return true;
+    if (run->error->kind == ERROR_UNSUPPORTED && path_between(run, pair[0], pair[1]).links)
+        run->error->kind = ERROR_FAILED; // they are wired for it
+    return false;
 }
 
 bool copy_engine_connect(struct copy_engine *engine, struct bench_gpu *gpu,
@@ -156,6 +165,29 @@ static bool enqueue_kernel(struct gpu_queue *queue, void *state, struct error *e
                                        error);
 }
 
+// `state` is the first of two transfers.
+static bool enqueue_both_ways(struct gpu_queue *queue, void *state, struct error *error) {
+    const struct transfer *pair = state;
+    return GPU_LAUNCH(queue, copy_both, gpu_size_for(pair->arguments.bytes / 8, 1024), error,
+                      {pair[0].arguments, pair[1].arguments});
+}
+
+// Gives one kernel each GPU's copies to and from the host. Returns how many lanes remain.
+static size_t join_opposite_lanes(const struct copy_test *test, struct lane *lanes) {
+    size_t kept = 0;
+    for (size_t i = 0; i < test->flows.count; i++) {
+        const struct copy_flow *flow = &test->flows.items[i];
+        lanes[kept] = lanes[i];
+        if (test->method == COPY_BY_KERNEL && test->bytes % 512 == 0 && i + 1 < test->flows.count &&
+            flow[1].by == flow->by && !(flow->from.gpu && flow->to.gpu)) {
+            lanes[kept].work.enqueue = enqueue_both_ways;
+            i++;
+        }
+        kept++;
+    }
+    return kept;
+}
+
 // Across a link, the kernels that one GPU runs at once must all fit on it together.
 static struct launch_size kernel_size(const struct copy_test *test, const struct copy_flow *flow) {
     enum { THREADS = 512 };
@@ -192,7 +224,7 @@ static bool prepare_lane(struct copy_engine *engine, struct arena *scope, struct
 // Asked right after the load, since an idle link drops to a slower generation.
 static void set_host_link_ceiling(struct arena *scope, struct reading *reading, struct gpu *gpu) {
     struct host_link link = gpu->backend->host_link(gpu);
-    pci_limit_to_slot(gpu->info.address, &link);
+    bool slot_known = pci_limit_to_slot(gpu->info.address, &link);
     int generation = MAX(link.best_generation, link.generation);
     int width = MAX(link.best_width, link.width);
     reading->ceiling = pcie_ceiling(generation, width);
@@ -202,10 +234,14 @@ static void set_host_link_ceiling(struct arena *scope, struct reading *reading, 
     else if (link.generation && link.generation < generation)
         reading->remark = arena_printf(scope, "the PCIe link runs at generation %d, not %d",
                                        link.generation, generation);
+
+    // A virtual machine hides the slot, which may well offer no more.
+    if (reading->remark && !slot_known)
+        reading->least_ceiling = pcie_ceiling(link.generation, link.width);
 }
 
-static void set_ceiling(struct arena *scope, const struct copy_test *test,
-                        struct reading *reading) {
+static void set_ceiling(const struct bench_run *run, struct arena *scope,
+                        const struct copy_test *test, struct reading *reading) {
     const struct copy_flow *flow = test->flows.items;
     struct bench_gpu *from = flow->from.gpu, *to = flow->to.gpu;
     if (from == to) {
@@ -214,13 +250,17 @@ static void set_ceiling(struct arena *scope, const struct copy_test *test,
         return;
     }
     if (from && to) {
-        struct peer_path path = from->device.backend->peer_path(&from->device, &to->device);
+        struct peer_path path = path_between(run, &from->device, &to->device);
+        if (path.links_up < path.links)
+            reading->remark =
+                arena_printf(scope, "%d of %d NVLinks are up", path.links_up, path.links);
         reading->subject.what = arena_printf(scope, "%s over %s", test->what, path.name);
         reading->ceiling = test->flows.count == 1 ? path.gbps : 0;
         return;
     }
     set_host_link_ceiling(scope, reading, &flow->by->device);
     reading->ceiling *= test->counted_bytes / (double)test->bytes;
+    reading->least_ceiling *= test->counted_bytes / (double)test->bytes;
 }
 
 static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
@@ -239,18 +279,19 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
         bench_harness(run, crosses_host_link ? host_link_pace : memory_pace, test->counts);
     if (crosses_host_link && count == 1 && !lanes->blocks) {
         struct reading foreseen = {0};
-        set_ceiling(scope, test, &foreseen);
+        set_ceiling(run, scope, test, &foreseen);
         if (foreseen.ceiling > 0)
             harness.doubtful_seconds = test->counted_bytes * 1e-9 / (0.7 * foreseen.ceiling);
     }
     struct measurement measurement;
-    if (!gpu_measure(scope, &harness, lanes, count, &measurement, run->error))
+    if (!gpu_measure(scope, &harness, lanes, join_opposite_lanes(test, lanes), &measurement,
+                     run->error))
         return false;
     if (test->uses_mean)
         measurement.median = mean_of(measurement.samples.items, measurement.samples.count);
     struct reading reading =
         bench_reading(run, test->metric, &measurement, test->counted_bytes * 1e-9);
-    set_ceiling(scope, test, &reading);
+    set_ceiling(run, scope, test, &reading);
     for (size_t i = 0; i < count && !test->unchecked; i++) {
         const struct copy_flow *flow = transfers[i].flow;
         if (!check_destination(run, scope, &transfers[i])) {

@@ -56,7 +56,8 @@ static const struct option_spec options[] = {
      .choices = type_names},
     {PARAMETER(num_warmup), "Untimed products; unset, until the readings settle"},
     {PARAMETER(num_steps), "Timed products; unset, until the reading is precise", .least = 1},
-    {PARAMETER(enable_autotune), "Try the library's eight best guesses and keep the fastest"},
+    {PARAMETER(enable_autotune),
+     "Always try the library's eight best guesses, and keep the fastest"},
     {PARAMETER(num_warmup_autotune), "Untimed products in each trial"},
     {PARAMETER(num_steps_autotune), "Timed products in each trial", .least = 1},
     {PARAMETER(enable_ncu_profiling), "Refused: name the profiler in the mode's prefix"},
@@ -91,10 +92,7 @@ static void run_shape(struct bench_run *run, const char *type_name, long batch,
     const struct parameters *parameters = run->parameters;
     const struct gemm_type *type = &types[option_choice(type_names, type_name)];
     bool has_tensor = gpu_has_math(&run->gpus.items->device, type->math);
-    const char *size =
-        shape->m == shape->n && shape->m == shape->k
-            ? arena_printf(run->arena, "%ld^3", shape->m)
-            : arena_printf(run->arena, "%ld x %ld x %ld", shape->m, shape->n, shape->k);
+    const char *size = gemm_size_text(run->arena, shape->m, shape->n, shape->k);
     struct gemm_test test = {
         .what =
             arena_printf(run->arena, "%s GEMM %s",
@@ -106,8 +104,8 @@ static void run_shape(struct bench_run *run, const char *type_name, long batch,
         .problem = {has_tensor ? type->math : type->plain_math, type->a, type->b, type->out,
                     shape->m, shape->n, shape->k, MAX(batch, 1), .transpose_a = true},
         .counts = {parameters->num_warmup, parameters->num_steps, -1},
-        .autotunes = parameters->enable_autotune,
-        .autotune_counts = {parameters->num_warmup_autotune, parameters->num_steps_autotune, -1}};
+        .always_search = parameters->enable_autotune,
+        .search_counts = {parameters->num_warmup_autotune, parameters->num_steps_autotune, -1}};
     test.scale = gemm_operations(&test.problem) * 1e-12;
     gemm_engine_run(run, &test);
 }
@@ -131,7 +129,8 @@ const struct benchmark cublaslt_gemm_benchmark = {
     .method = "Multiplies random matrices, the first one transposed, at burst speed. FP8 writes "
               "FP16 with fast accumulation, FP4 writes BF16 and INT8 writes INT32. Up to 16,384 "
               "elements spread over the output are recomputed in double precision, and the whole "
-              "output must repeat bit for bit.",
+              "output must repeat bit for bit. If the library's first choice of algorithm takes "
+              "over 0.5 ms and reaches under 60% of the rated peak, its next seven are tried.",
     .needs = NEEDS_ONE_GPU,
     .library = GPU_LIBRARY_GEMM,
     .options = options,

@@ -1,6 +1,7 @@
 // Times and verifies matrix products. The GEMM benchmarks only describe problems.
 #pragma once
 
+#include "bench/gpu/verified_work.h"
 #include "bench/run.h"
 #include "device/gemm.h"
 
@@ -11,11 +12,19 @@ struct gemm_test {
     double per_tera; // as for bench_set_math_ceiling; 0 for a time
     struct gemm_problem problem;
     struct loop_counts counts;
-    bool autotunes;
-    struct loop_counts autotune_counts;
+    bool always_search;
+    struct loop_counts search_counts;
+    uint64_t seed;
+    double extra_tolerance; // relative
+    double wrong_share;     // of the elements recomputed; the engine sets it
 };
+
+// Halves `side` until three such matrices of doubles take at most half of `memory_bytes`.
+long gemm_side_within(long side, size_t memory_bytes);
+// "4096^3" or "64 x 32 x 3".
+const char *gemm_size_text(struct arena *arena, long m, long n, long k);
 
 bool gpu_has_math(const struct gpu *gpu, enum gpu_math math);
 double gemm_operations(const struct gemm_problem *problem);
 // Runs the test as one case on the benchmark's GPU, and reports its metric.
-bool gemm_engine_run(struct bench_run *run, const struct gemm_test *test);
+bool gemm_engine_run(struct bench_run *run, struct gemm_test *test);

@@ -7,12 +7,20 @@ enum { MOST_CHECKED_SAMPLES = 16384 };
 
 struct verified_work {
     struct gpu *gpu;
-    struct gpu_work work;
+    algorithm_list algorithms;
+    // The first algorithm is used, unless a call takes longer than this; then the fastest.
+    double slow_seconds;
+    bool always_search;
+    struct loop_counts counts, search_counts;
     struct gpu_work check_samples; // recomputes some of the output, into the GPU's tally
     void *out;
     size_t out_bytes;
     bool accumulates; // it adds to its output
-    bool repeatable;  // it gives the same bits each time
+
+    // What came of it.
+    const struct gpu_algorithm *chosen;
+    struct measurement measurement;
+    unsigned long long wrong_samples;
 };
 
 // Bytes for `count` elements, in whole words.
@@ -24,5 +32,4 @@ void *element_array(struct bench_run *run, struct arena *scope, struct gpu *gpu,
 struct tolerance tolerance_for(enum gpu_math math, enum element out_type, long terms);
 
 bool verified_work_measure(struct bench_run *run, struct arena *scope,
-                           const struct verified_work *verified, struct loop_counts counts,
-                           struct measurement *measurement);
+                           struct verified_work *verified);

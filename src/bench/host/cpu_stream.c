@@ -69,13 +69,11 @@ static bool run_cpu_stream(struct bench_run *run) {
     size_t bytes = parameters->size != OPTION_UNSET ? (size_t)parameters->size
                                                     : memory_default_bytes(topology, &cores);
     struct stream_job job;
-    if (!memory_arrays_make(run, run->arena, &cores, &parameters->numa_mem_nodes, bytes,
+    if (!memory_arrays_make(run, run->arena, &cores, &parameters->numa_mem_nodes, bytes, false,
                             &job.arrays))
         return false;
     bench_report(run, bench_value(run, &metrics[THREADS], (double)cores.count), "threads");
-    const char *part = topology->nodes.count == 1
-                           ? arena_printf(run->arena, "numa%ld", topology->nodes.items->id)
-                           : NULL;
+    const char *part = host_part(run->arena, topology);
     for (job.operation = 0; job.operation < STREAM_OPERATIONS; job.operation++) {
         const char *what =
             arena_printf(run->arena, "Host memory %s, %zu core%s", operation_names[job.operation],

@@ -2,11 +2,11 @@
 
 #include <sys/param.h>
 
-static const struct pace pace = {.window_seconds = 0.005,
-                                 .precision = 0.005,
-                                 .time_cap = 0.25,
-                                 .least_windows = 10,
-                                 .quiet_stretch = 5};
+const struct pace host_memory_pace = {.window_seconds = 0.005,
+                                      .precision = 0.005,
+                                      .time_cap = 0.25,
+                                      .least_windows = 10,
+                                      .quiet_stretch = 5};
 
 size_t memory_default_bytes(const struct topology *topology, const integer_list *processors) {
     size_t cache_bytes = 0;
@@ -28,18 +28,25 @@ integer_list memory_all_cores(struct arena *arena, const struct topology *topolo
     return cores;
 }
 
+const char *host_part(struct arena *arena, const struct topology *topology) {
+    return topology->nodes.count == 1 ? arena_printf(arena, "numa%ld", topology->nodes.items->id)
+                                      : NULL;
+}
+
 static void fill_inputs(void *state, size_t member) {
     const struct memory_arrays *arrays = state;
     for (size_t i = 0; i < arrays->share; i++) {
         arrays->a[member][i] = stream_input(0, member * arrays->share + i);
-        arrays->b[member][i] = stream_input(1, member * arrays->share + i);
+        if (arrays->b[member])
+            arrays->b[member][i] = stream_input(1, member * arrays->share + i);
     }
 }
 
 bool memory_arrays_make(struct bench_run *run, struct arena *scope, const integer_list *processors,
-                        const integer_list *nodes, size_t bytes, struct memory_arrays *arrays) {
-    size_t members = processors->count;
-    if (!bench_require_fit(run, bytes, 3, host_usable_bytes(), "the host's free memory"))
+                        const integer_list *nodes, size_t bytes, bool only_a,
+                        struct memory_arrays *arrays) {
+    size_t members = processors->count, count = only_a ? 1 : 3;
+    if (!bench_require_fit(run, bytes, count, host_usable_bytes(), "the host's free memory"))
         return false;
     *arrays = (struct memory_arrays){
         .team = team_start(scope, run->topology, processors, run->error),
@@ -55,11 +62,11 @@ bool memory_arrays_make(struct bench_run *run, struct arena *scope, const intege
     for (size_t i = 0; i < members; i++) {
         long node = nodes->count ? nodes->items[i % nodes->count] : ANY_NUMA_NODE;
         arrays->a[i] =
-            host_allocate(scope, run->topology, node, 3 * spacing * sizeof(double), run->error);
+            host_allocate(scope, run->topology, node, count * spacing * sizeof(double), run->error);
         if (!arrays->a[i])
             return false;
-        arrays->b[i] = arrays->a[i] + spacing;
-        arrays->out[i] = arrays->b[i] + spacing;
+        arrays->b[i] = only_a ? NULL : arrays->a[i] + spacing;
+        arrays->out[i] = only_a ? NULL : arrays->b[i] + spacing;
     }
     team_run(arrays->team, fill_inputs, arrays);
     return true;
@@ -122,7 +129,7 @@ bool memory_measure(struct bench_run *run, struct arena *scope, const struct mem
     size_t members = team_size(arrays->team);
     struct pass pass = {arrays, kind, operation,
                         .tallies = NEW_ARRAY(scope, struct tally, members)};
-    struct harness harness = bench_harness(run, pace, counts);
+    struct harness harness = bench_harness(run, host_memory_pace, counts);
     if (!measure(scope, &harness, (struct sampler){take_window, &pass}, measurement, run->error))
         return false;
     team_run(arrays->team, check_share, &pass);

@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 
+#include "device/gemm.h"
 #include "vendor/cublas.h"
+#include "vendor/cudnn.h"
 
 static CUdeviceptr address_of(const void *memory) {
     return (CUdeviceptr)(uintptr_t)memory;
@@ -19,7 +21,11 @@ struct cuda_gpu *cuda_select(struct gpu *gpu) {
 }
 
 static bool load(enum gpu_library library, struct error *error) {
-    return library == GPU_LIBRARY_GEMM ? cublaslt_load(error) : cuda_load(error);
+    static bool (*const loaders[])(struct error *) = {[GPU_LIBRARY_NONE] = cuda_load,
+                                                      [GPU_LIBRARY_GEMM] = cublaslt_load,
+                                                      [GPU_LIBRARY_BLAS] = cublas_load,
+                                                      [GPU_LIBRARY_CONVOLUTION] = cudnn_load};
+    return loaders[library](error);
 }
 
 static bool count_gpus(int *count, struct error *error) {
@@ -192,6 +198,11 @@ static bool seconds_between_marks(struct gpu_queue *queue, double *seconds, stru
     return read;
 }
 
+static bool prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error) {
+    return gemm->problem.call == GEMM_BY_HEURISTIC ? cublaslt_prepare_gemm(scope, gemm, error)
+                                                   : cublas_prepare_gemm(scope, gemm, error);
+}
+
 const struct gpu_backend cuda_backend = {
     .name = "cuda",
     .visibility_variable = "CUDA_VISIBLE_DEVICES",
@@ -219,5 +230,6 @@ const struct gpu_backend cuda_backend = {
     .mark = mark,
     .wait = wait_for,
     .seconds_between_marks = seconds_between_marks,
-    .prepare_gemm = cuda_prepare_gemm,
+    .prepare_gemm = prepare_gemm,
+    .prepare_convolution = cudnn_prepare_convolution,
 };

@@ -22,7 +22,7 @@ struct cuda_gpu {
     CUcontext context;
     CUfunction kernels[KERNEL_COUNT];
     struct nvlinks nvlinks;
-    void *cublaslt, *workspace;
+    void *cublaslt, *cublas, *cudnn, *workspace;
 };
 
 // Makes the GPU the one that the driver's and the libraries' calls act on.
@@ -32,5 +32,8 @@ void cuda_set_rates(struct gpu_info *info, int capability);
 void cuda_take_census(struct arena *arena, double seconds, struct gpu_census *census);
 const char *cuda_why_withheld(struct arena *arena, struct pci_address address);
 struct host_link cuda_host_link(struct gpu *gpu);
-struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer);
-bool cuda_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error);
+struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer, bool switched);
+bool cublaslt_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error);
+bool cublas_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error);
+bool cudnn_prepare_convolution(struct arena *scope, struct convolution *convolution,
+                               struct error *error);

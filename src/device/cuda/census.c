@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -46,11 +47,11 @@ static void look_for_users(struct query *query, nvmlDevice_t device, const nvmlM
     query->users_known = nvml.nvmlDeviceGetComputeRunningProcesses_v3 &&
                          nvml.nvmlDeviceGetComputeRunningProcesses_v3(device, &count, users) == 0;
     // In a container the driver hides other containers' processes, but not their load. The memory
-    // in use tells a present load from one that has just ended.
+    // in use, beyond what the driver reserves, tells a present load from one that has just ended.
     nvmlUtilization_t load = {0};
     if (query->users_known && count)
         name_users(&query->listing, users, count);
-    else if (memory->used > memory->total / 50 &&
+    else if (memory->used > MIN(memory->total / 8, 3ULL << 29) &&
              nvml.nvmlDeviceGetUtilizationRates(device, &load) == NVML_SUCCESS && load.gpu >= 10)
         SET_STATE(&query->listing, GPU_BUSY,
                   "in use by a process outside our view (%u%% load, %s of memory)", load.gpu,
@@ -98,6 +99,7 @@ static void collect(struct arena *arena, struct query *query, const struct times
             LIST_ADD(arena, census->gpus, stuck);
         } else {
             FAIL(&census->trouble, "%s", stuck.why);
+            census->unlocated++;
         }
         return; // the thread may yet write to its query
     }
@@ -105,6 +107,7 @@ static void collect(struct arena *arena, struct query *query, const struct times
         LIST_ADD(arena, census->gpus, query->listing);
     else
         census->trouble = query->error;
+    census->unlocated += !query->located;
     if (query->located && query->listing.state == GPU_READY && !query->users_known)
         census->blind_to_users = "the driver does not list processes";
     free(query);

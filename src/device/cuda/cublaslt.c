@@ -128,7 +128,7 @@ static bool enqueue(struct gpu_queue *queue, void *state, struct error *error) {
                   &algorithm->chosen, gpu->workspace, plan->workspace_bytes, queue->stream);
 }
 
-bool cuda_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error) {
+bool cublaslt_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error) {
     struct cuda_gpu *gpu = cuda_select(gemm->gpu);
     struct plan *plan = NEW(scope, struct plan);
     plan->gemm = gemm;
@@ -136,20 +136,20 @@ bool cuda_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *err
     arena_defer(scope, release, plan);
     if (!gpu->workspace)
         gpu->workspace = gpu_allocate(gpu->arena, gemm->gpu, plan->workspace_bytes, error);
-    cublasLtMatmulHeuristicResult_t found[GEMM_MAX_ALGORITHMS];
+    cublasLtMatmulHeuristicResult_t found[MOST_ALGORITHMS];
     int count = 0;
     if (!gpu->workspace || (!gpu->cublaslt && !CUBLAS(error, cublasLtCreate, &gpu->cublaslt)) ||
         !describe(scope, plan, error) || !state_preferences(plan, error) ||
         !CUBLAS(error, cublasLtMatmulAlgoGetHeuristic, gpu->cublaslt, plan->operation, plan->a,
-                plan->b, plan->out, plan->out, plan->preference, (int)gemm->algorithms_wanted,
-                found, &count))
+                plan->b, plan->out, plan->out, plan->preference, MOST_ALGORITHMS, found, &count))
         return false;
     for (int i = 0; i < count; i++) {
         struct algorithm algorithm = {plan, found[i].algo};
         if (found[i].state == CUBLAS_STATUS_SUCCESS)
-            gemm->algorithms[gemm->algorithm_count++] =
-                (struct gpu_work){enqueue, arena_copy(scope, &algorithm, sizeof algorithm)};
+            LIST_ADD(
+                scope, gemm->algorithms,
+                (struct gpu_algorithm){{enqueue, arena_copy(scope, &algorithm, sizeof algorithm)}});
     }
-    return gemm->algorithm_count ||
+    return gemm->algorithms.count ||
            FAIL_AS(error, ERROR_UNAVAILABLE, "cuBLASLt has no algorithm for this type and shape");
 }

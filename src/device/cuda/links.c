@@ -51,16 +51,19 @@ static const struct nvlinks *nvlinks_of(struct gpu *gpu) {
     return links;
 }
 
-struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer) {
+struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer, bool switched) {
     const struct nvlinks *own = nvlinks_of(gpu), *other = nvlinks_of(peer);
-    // The better end sets the ceiling, so that a GPU whose links are down falls short of it.
-    int count = MAX(own->to_switches, other->to_switches);
-    struct peer_path path = {"NVSwitch", 0};
-    if (!count) {
+    struct peer_path path = {"NVSwitch", .links = MAX(own->to_switches, other->to_switches),
+                             .links_up = MIN(own->to_switches, other->to_switches)};
+    if (path.links || switched) {
+        // Links that are down must not lower the ceiling.
+        path.links = MAX(path.links, gpu->info.switch_links);
+    } else {
         for (size_t i = 0; i < COUNT_OF(own->other_ends); i++)
-            count += text_equal(own->other_ends[i].text, peer->info.address.text);
-        snprintf(path.name, sizeof path.name, count ? "%d NVLinks" : "PCIe", count);
+            path.links += text_equal(own->other_ends[i].text, peer->info.address.text);
+        path.links_up = path.links;
+        snprintf(path.name, sizeof path.name, path.links ? "%d NVLinks" : "PCIe", path.links);
     }
-    path.gbps = count * gpu->info.peer_link_gbps;
+    path.gbps = path.links * gpu->info.peer_link_gbps;
     return path;
 }

@@ -9,20 +9,21 @@ enum { ANY = RATE_UNKNOWN };
 static const struct architecture {
     int capability;
     double nvlink_gbps;
+    int switch_links;
     int work_per_clock[MATH_COUNT];
 } architectures[] = {
     // Where GeForce, workstation and server cards share a chip, their tensor rates differ.
     // clang-format off
-    //           FP64 FP32 FP16  tensor: FP64 TF32 FP16  BF16  FP8    FP4    INT8
-    {70,  25,   {64,  128, 256,  0,   0,    1024, 0,    0,     0,     0}},
-    {75,  25,   {4,   128, 256,  0,   0,    ANY,  0,    0,     0,     2048}},
-    {80,  25,   {64,  128, 512,  128, 1024, 2048, 2048, 0,     0,     4096}},
-    {86,  14,   {4,   256, 256,  0,   ANY,  ANY,  ANY,  0,     0,     ANY}},
-    {89,  0,    {4,   256, 256,  0,   ANY,  ANY,  ANY,  ANY,   0,     ANY}},
-    {90,  25,   {128, 256, 512,  256, 2048, 4096, 4096, 8192,  0,     8192}},
-    {100, 50,   {128, 256, ANY,  128, 4096, 8192, 8192, 16384, 32768, 16384}},
-    {103, 50,   {ANY, 256, ANY,  ANY, 4096, 8192, 8192, 16384, ANY,   ANY}},
-    {120, 0,    {4,   256, ANY,  0,   ANY,  ANY,  ANY,  ANY,   ANY,   ANY}},
+    //             FP64 FP32 FP16  tensor: FP64 TF32 FP16  BF16  FP8    FP4    INT8
+    {70,  25, 6,  {64,  128, 256,  0,   0,    1024, 0,    0,     0,     0}},
+    {75,  25, 0,  {4,   128, 256,  0,   0,    ANY,  0,    0,     0,     2048}},
+    {80,  25, 12, {64,  128, 512,  128, 1024, 2048, 2048, 0,     0,     4096}},
+    {86,  14, 0,  {4,   256, 256,  0,   ANY,  ANY,  ANY,  0,     0,     ANY}},
+    {89,  0,  0,  {4,   256, 256,  0,   ANY,  ANY,  ANY,  ANY,   0,     ANY}},
+    {90,  25, 18, {128, 256, 512,  256, 2048, 4096, 4096, 8192,  0,     8192}},
+    {100, 50, 18, {128, 256, ANY,  128, 4096, 8192, 8192, 16384, 32768, 16384}},
+    {103, 50, 18, {ANY, 256, ANY,  ANY, 4096, 8192, 8192, 16384, ANY,   ANY}},
+    {120, 0,  0,  {4,   256, ANY,  0,   ANY,  ANY,  ANY,  ANY,   ANY,   ANY}},
     // clang-format on
 };
 
@@ -48,4 +49,6 @@ void cuda_set_rates(struct gpu_info *info, int capability) {
         info->work_per_clock[math] = known || !rate ? rate : RATE_UNKNOWN;
     }
     info->peer_link_gbps = listed ? nearest->nvlink_gbps : 0;
+    bool fewer_links = is_model(info->name, "H800") || is_model(info->name, "A800");
+    info->switch_links = listed && !fewer_links ? nearest->switch_links : 0;
 }

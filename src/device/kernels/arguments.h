@@ -10,13 +10,19 @@
     X(fill_pattern)                                                                                \
     X(check_pattern)                                                                               \
     X(copy)                                                                                        \
+    X(copy_both)                                                                                   \
     X(fill_stream)                                                                                 \
     X(stream)                                                                                      \
     X(check_stream)                                                                                \
     X(orbit)                                                                                       \
     X(fill_elements)                                                                               \
     X(digest)                                                                                      \
-    X(check_gemm)
+    X(gemm_fp64)                                                                                   \
+    X(gemm_fp16)                                                                                   \
+    X(check_gemm)                                                                                  \
+    X(check_convolution)                                                                           \
+    X(fill_chain)                                                                                  \
+    X(chase)
 
 #define KERNEL_ID(name) KERNEL_##name,
 enum kernel { KERNELS(KERNEL_ID) KERNEL_COUNT };
@@ -71,6 +77,10 @@ struct copy_arguments {
     uint64_t bytes;
 };
 
+struct copy_both_arguments {
+    struct copy_arguments ways[2]; // of one size, a multiple of 512
+};
+
 struct fill_stream_arguments {
     double *data;
     uint64_t count, array;
@@ -121,10 +131,64 @@ struct matrix {
     uint64_t row_stride, column_stride, batch_stride;
 };
 
+enum { GEMM_TILE = 128, GEMM_THREADS = 256 };
+
+// out = transposed a x b, column-major. A block computes a tile.
+struct plain_gemm {
+    const void *a, *b;
+    void *out;
+    int m, n, k; // for FP16, k counts pairs
+};
+
+struct gemm_fp64_arguments {
+    struct plain_gemm product;
+};
+
+struct gemm_fp16_arguments {
+    struct plain_gemm product;
+};
+
 struct check_gemm_arguments {
     struct tally *tally;
     struct matrix a, b, out;
     uint64_t m, n, k, batch, samples;
     bool is_complex;
     struct tolerance tolerance;
+};
+
+enum { TENSOR_RANK = 5, SPATIAL_RANK = 3 };
+
+// Its dimensions are the batch (of a filter: the output channel), the channel, and three in space.
+struct tensor {
+    void *data;
+    int64_t sizes[TENSOR_RANK], strides[TENSOR_RANK];
+};
+
+enum convolution_role { ROLE_INPUT, ROLE_FILTER, ROLE_OUTPUT, ROLES };
+
+struct convolution_tensors {
+    struct tensor of[ROLES];
+    enum convolution_role result; // computed from the other two; unless the output, as a gradient
+    enum element type;
+    int64_t padding[SPATIAL_RANK], stride[SPATIAL_RANK], dilation[SPATIAL_RANK];
+    bool flips_filter;
+};
+
+struct check_convolution_arguments {
+    struct tally *tally;
+    struct convolution_tensors tensors;
+    uint64_t samples;
+    struct tolerance tolerance;
+};
+
+struct fill_chain_arguments {
+    struct chain_link *links;
+    uint64_t count;
+};
+
+struct chase_arguments {
+    const struct chain_link *links;
+    uint64_t count;
+    unsigned long long *position; // device memory; each launch goes on from the last
+    unsigned steps;
 };

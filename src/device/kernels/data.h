@@ -48,6 +48,31 @@ SHARED double stream_expected(enum stream_operation operation, uint64_t index) {
     return STREAM_RESULT(operation, a, b);
 }
 
+// Two cache lines, since processors fetch lines in pairs.
+struct chain_link {
+    uint64_t next, unused[15];
+};
+
+// One cycle through all of `count` links, a power of two, in an order that no prefetcher foresees.
+SHARED uint64_t chain_next(uint64_t index, uint64_t count) {
+    return (index * 0xd1342543de82ef95ULL + 0x9e3779b97f4a7c15ULL) & (count - 1);
+}
+
+// Each load waits for the one before. The mask keeps a damaged link from leading outside.
+SHARED uint64_t chain_follow(const volatile struct chain_link *links, uint64_t count,
+                             uint64_t index, uint64_t steps) {
+    for (uint64_t step = 0; step < steps; step++)
+        index = links[index].next & (count - 1);
+    return index;
+}
+
+SHARED uint64_t chain_end(uint64_t count, uint64_t steps) {
+    uint64_t index = 0;
+    for (uint64_t step = 0; step < steps % count; step++)
+        index = chain_next(index, count);
+    return index;
+}
+
 enum { ORBIT_POINTS = 4, ORBIT_UNROLL = 64, ORBIT_KINDS = 32 };
 
 // Turns four points about the origin with fused multiply-adds. A rotation neither grows nor forgets

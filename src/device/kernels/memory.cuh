@@ -47,6 +47,15 @@ KERNEL(copy) {
         ((uint8_t *)in.to)[in.bytes - 1 - j] = ((const uint8_t *)in.from)[in.bytes - 1 - j];
 }
 
+// Neighbouring warps copy in opposite directions. Two kernels would starve each other in turns.
+KERNEL(copy_both) {
+    FOR_EACH_INDEX (i, in.ways[0].bytes / 8) {
+        uint64_t at = i / 64 * 32 + i % 32;
+        struct copy_arguments way = i / 32 % 2 ? in.ways[1] : in.ways[0];
+        ((struct word_pair *)way.to)[at] = ((const struct word_pair *)way.from)[at];
+    }
+}
+
 KERNEL(fill_stream) {
     FOR_EACH_INDEX (i, in.count)
         in.data[i] = stream_input(in.array, i);
@@ -80,4 +89,13 @@ KERNEL(digest) {
     FOR_EACH_INDEX (i, in.words)
         own.digest += random_word(in.data[i], i);
     hand_in(in.tally, &own);
+}
+
+KERNEL(fill_chain) {
+    FOR_EACH_INDEX (i, in.count)
+        in.links[i].next = chain_next(i, in.count);
+}
+
+KERNEL(chase) {
+    *in.position = chain_follow(in.links, in.count, *in.position, in.steps);
 }

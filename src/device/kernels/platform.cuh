@@ -1,10 +1,13 @@
-// All that the kernels need from the GPU's compiler. Every kernel walks its data with a stride of
-// the whole grid, so any launch size gives the same result.
+// All that the kernels need from the GPU's compiler. A KERNEL walks its data with a stride of the
+// whole grid, so any launch size gives the same result. The threads of a KERNEL_OF_BLOCKS work
+// together.
 #pragma once
 
 #include <stdint.h>
 
 #define KERNEL(name) extern "C" __global__ void name(struct name##_arguments in)
+#define KERNEL_OF_BLOCKS(name, threads)                                                            \
+    extern "C" __global__ void __launch_bounds__(threads) name(struct name##_arguments in)
 #define DEVICE static inline __device__
 #define UNROLL _Pragma("unroll")
 
@@ -38,4 +41,9 @@ DEVICE void atomic_add(unsigned long long *total, uint64_t amount) {
 
 DEVICE void atomic_max(unsigned long long *greatest, uint64_t value) {
     atomicMax(greatest, (unsigned long long)value);
+}
+
+DEVICE uint32_t half_pair_multiply_add(uint32_t a, uint32_t b, uint32_t sum) {
+    asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
 }
