@@ -145,6 +145,12 @@ struct gpu_backend {
     bool (*wait)(struct gpu_queue *queue, struct error *error);
     bool (*seconds_between_marks)(struct gpu_queue *queue, double *seconds, struct error *error);
 
+    // What is queued between these two is not run but kept, to be replayed as one piece.
+    bool (*begin_recording)(struct gpu_queue *queue, struct error *error);
+    bool (*end_recording)(struct gpu_queue *queue, void **recording, struct error *error);
+    bool (*replay)(struct gpu_queue *queue, void *recording, struct error *error);
+    void (*discard)(struct gpu *gpu, void *recording);
+
     bool (*prepare_gemm)(struct arena *scope, struct gemm *gemm, struct error *error);
     bool (*prepare_convolution)(struct arena *scope, struct convolution *convolution,
                                 struct error *error);

@@ -16,8 +16,9 @@ static bool enqueue(struct gpu_queue *queue, void *state, struct error *error) {
 
 bool plain_gemm_prepare(struct arena *scope, struct gemm *gemm) {
     const struct gemm_problem *p = &gemm->problem;
-    bool fits = (p->math == MATH_FP64 || (p->math == MATH_FP16 && p->k % 2 == 0)) &&
-                p->batch == 1 && p->transpose_a && !p->transpose_b;
+    bool fits = (p->math == MATH_FP64 || p->math == MATH_FP16) &&
+                p->k * element_bits(p->a_type) % 128 == 0 && p->batch == 1 && p->transpose_a &&
+                !p->transpose_b;
     if (fits)
         LIST_ADD(scope, gemm->algorithms, (struct gpu_algorithm){{enqueue, gemm}});
     return fits;

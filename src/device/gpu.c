@@ -59,6 +59,21 @@ bool gpu_pin(struct arena *scope, struct gpu *gpu, void *memory, size_t bytes,
     return true;
 }
 
+void *gpu_record(struct arena *scope, struct gpu_queue *queue, struct gpu_work work, long count,
+                 struct error *error) {
+    const struct gpu_backend *backend = queue->gpu->backend;
+    if (!backend->begin_recording(queue, error))
+        return NULL;
+    bool queued = true;
+    for (long i = 0; queued && i < count; i++)
+        queued = work.enqueue(queue, work.state, error);
+    void *recording = NULL;
+    bool ended = backend->end_recording(queue, &recording, error);
+    if (recording)
+        hold_until_release(scope, (struct held_memory){queue->gpu, recording, backend->discard});
+    return queued && ended ? recording : NULL;
+}
+
 static void close_queue(void *resource) {
     struct gpu_queue *queue = resource;
     queue->gpu->backend->close_queue(queue);

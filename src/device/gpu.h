@@ -29,6 +29,10 @@ bool gpu_usable_bytes(struct gpu *gpu, size_t *bytes, struct error *error);
 void *gpu_allocate(struct arena *scope, struct gpu *gpu, size_t bytes, struct error *error);
 bool gpu_pin(struct arena *scope, struct gpu *gpu, void *memory, size_t bytes, struct error *error);
 
+// Keeps `count` rounds of the work for the back end's `replay`.
+void *gpu_record(struct arena *scope, struct gpu_queue *queue, struct gpu_work work, long count,
+                 struct error *error);
+
 // As many threads as the GPU holds at once.
 struct launch_size gpu_full_size(const struct gpu *gpu);
 // A thread for each item.

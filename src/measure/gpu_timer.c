@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     PAGE_BYTES = 4096,
@@ -22,7 +23,22 @@ struct timer {
     size_t count;
     struct mailbox *mailbox;
     bool warm; // a first call may load code, which waits for every queue, a held one too
+    bool replays;
+    struct arena *scope;
+    void *recording;
+    long recorded; // iterations
 };
+
+static void record_lane(struct timer *timer, long iterations) {
+    struct error ignored; // work that a library will not have recorded is queued call by call
+    iterations = MIN(iterations, MOST_HELD_CALLS);
+    if (!timer->replays || !timer->warm || iterations == timer->recorded)
+        return;
+    timer->recording =
+        gpu_record(timer->scope, timer->lanes->queue, timer->lanes->work, iterations, &ignored);
+    timer->replays = timer->recording != NULL;
+    timer->recorded = iterations;
+}
 
 static bool start_lanes(struct timer *timer, struct error *error) {
     struct mailbox *mailbox = timer->mailbox;
@@ -38,6 +54,13 @@ static bool start_lanes(struct timer *timer, struct error *error) {
 }
 
 static bool fill_lanes(struct timer *timer, long iterations, struct error *error) {
+    struct gpu_queue *first = timer->lanes[0].queue;
+    for (; timer->recording && iterations >= timer->recorded; iterations -= timer->recorded) {
+        if (!first->gpu->backend->replay(first, timer->recording, error))
+            return false;
+        if (iterations > timer->recorded)
+            timer->mailbox->released = 1;
+    }
     for (long round = 0; round < iterations; round++) {
         if (round == MOST_HELD_CALLS)
             timer->mailbox->released = 1;
@@ -49,13 +72,13 @@ static bool fill_lanes(struct timer *timer, long iterations, struct error *error
     for (const struct lane *lane = timer->lanes; lane < timer->lanes + timer->count; lane++)
         if (!lane->queue->gpu->backend->mark(lane->queue, MARK_STOP, error))
             return false;
-    struct gpu_queue *first = timer->lanes[0].queue;
     return GPU_LAUNCH(first, stamp, gpu_size_for((uint64_t)first->gpu->info.units, 1), error,
                       &timer->mailbox->start, &timer->mailbox->stop);
 }
 
 static bool take_window(void *state, long iterations, struct window *window, struct error *error) {
     struct timer *timer = state;
+    record_lane(timer, iterations);
     bool queued = start_lanes(timer, error) && fill_lanes(timer, iterations, error);
     timer->mailbox->released = 1;
     timer->warm = true;
@@ -79,7 +102,7 @@ bool gpu_measure(struct arena *scope, const struct harness *harness, const struc
                  size_t count, struct measurement *measurement, struct error *error) {
     char *pages = NEW_ARRAY(scope, char, (size_t)2 * PAGE_BYTES);
     struct timer timer = {lanes, count, (void *)(pages + (-(uintptr_t)pages & (PAGE_BYTES - 1))),
-                          false};
+                          .replays = count == 1 && lanes->replays, .scope = scope};
     struct harness limited = *harness;
     limited.pace.most_per_window = MOST_HELD_CALLS;
     return gpu_pin(scope, lanes[0].queue->gpu, timer.mailbox, PAGE_BYTES, error) &&

@@ -10,6 +10,9 @@ struct lane {
     struct gpu_work work;
     bool background; // it only competes, and outlasts the others
     bool blocks;     // queueing it makes the host wait, so its queue cannot be held
+    // For a lone lane of short work. Queued call by call, the gaps between kernels differ by
+    // a microsecond from one process to the next; replayed from a recording, they do not.
+    bool replays;
 };
 
 // The first lane must be a timed one; the clock is its GPU's.

@@ -195,6 +195,46 @@ CUresult cuStreamSynchronize(CUstream handle) {
     return fails ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
 
+// Work is done as it is queued, so a graph is only the time that it took.
+static struct stream at_capture;
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
+    at_capture = *(struct stream *)stream;
+    return has_fault("no-graphs", 0) ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
+    struct stream *stream = handle;
+    double *seconds = *graph = malloc(sizeof *seconds);
+    *seconds = (stream->nanoseconds - at_capture.nanoseconds) * 1e-9;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *made, CUgraph graph, unsigned long long flags) {
+    *made = memcpy(malloc(sizeof(double)), graph, sizeof(double));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphUpload(CUgraphExec graph, CUstream stream) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream handle) {
+    struct stream *stream = handle;
+    stream->nanoseconds += *(double *)graph * 1e9;
+    stream->cycles += *(double *)graph * 1e6 * clock_mhz(stream->gpu);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    free(graph);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec graph) {
+    return cuGraphDestroy(graph);
+}
+
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     *event = calloc(1, sizeof(double));
     return CUDA_SUCCESS;

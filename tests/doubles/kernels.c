@@ -9,7 +9,7 @@ static struct stream *current;
 
 #define KERNEL(name) static void name##_kernel(struct name##_arguments in)
 #define DEVICE static inline
-#define UNROLL
+#define UNROLLED(i, count) for (unsigned i = 0; i < (count); i++)
 #define thread_in_grid() ((uint64_t)0)
 #define threads_in_grid() ((uint64_t)1)
 #define multiprocessor() ((uint64_t)1)

@@ -170,3 +170,11 @@ convolution() {
     CUDA_VISIBLE_DEVICES=0 STAND_IN_FAULTS=corrupt:0 bench 1 nvbandwidth --test_cases host_device_latency_sm --num_loops 2
     holds - '. == {return_code: 3}'
 }
+
+@test "a sample holds the calls that were asked for, replayed or not" {
+    call=(cublas-function --config_json_str "{name: cublasSgemm, m: 64, n: 64, k: 64, transa: 0, transb: 0}")
+    STAND_IN_FAULTS=no-graphs:0 bench 0 "${call[@]}"
+    usual=$(jq 'del(.return_code)[]' <<<"$output")
+    bench 0 "${call[@]}" --num_in_step 300 --num_steps 2
+    holds - "del(.return_code)[] / $usual - 1 | fabs < 0.001"
+}

@@ -164,7 +164,8 @@ const struct benchmark cublas_function_benchmark = {
         "A case has `name` (cublasSgemm, cublasCgemm, cublasGemmEx, cublasSgemmStridedBatched, "
         "cublasCgemm3mStridedBatched or cublasGemmStridedBatchedEx), `m`, `n`, `k`, `transa` and "
         "`transb`, and may have `batchCount`, `datatype` (float or half) and `use_tensor_core`. "
-        "The calls are queued ahead, so the time is the GPU's and not the host's. Verified as in "
+        "The calls are replayed from a graph, so the time is the GPU's and not the host's. "
+        "Verified as in "
         "cublaslt-gemm.",
     .needs = NEEDS_ONE_GPU,
     .library = GPU_LIBRARY_BLAS,

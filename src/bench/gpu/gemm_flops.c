@@ -97,10 +97,10 @@ static bool run_gemm_flops(struct bench_run *run) {
 const struct benchmark gemm_flops_benchmark = {
     .name = "gemm-flops",
     .summary = "Peak matrix speed in each type, on the ordinary and on the tensor cores",
-    .method =
-        "Multiplies random matrices at burst speed, as cublaslt-gemm does. `fp64` and `fp16` run "
-        "assay's own kernels, which hold no tensor instruction. For `fp32` the library is told to "
-        "keep off the tensor cores, and a reading above the ordinary cores' ceiling is thrown out.",
+    .method = "Multiplies random matrices at burst speed, as cublaslt-gemm does. When k is a "
+              "multiple of 8, `fp64` and `fp16` run assay's own kernels, which hold no matrix "
+              "instruction. Otherwise, and for `fp32`, the library is told to keep off the tensor "
+              "cores, and a reading above the ordinary cores' ceiling is thrown out.",
     .needs = NEEDS_ONE_GPU,
     .library = GPU_LIBRARY_GEMM,
     .options = options,

@@ -58,7 +58,8 @@ static bool choose_algorithm(struct bench_run *run, struct arena *scope,
     FOR_EACH (algorithm, verified->algorithms) {
         struct measurement trial;
         bench_ask_patience(run, 4);
-        if (!gpu_measure(scope, &harness, &(struct lane){&verified->gpu->queue, algorithm->work}, 1,
+        if (!gpu_measure(scope, &harness,
+                         &(struct lane){&verified->gpu->queue, algorithm->work, .replays = true}, 1,
                          &trial, run->error)) {
             if (run->error->kind == ERROR_FAILED)
                 return false;
@@ -91,7 +92,7 @@ static bool measure_chosen(struct bench_run *run, struct arena *scope,
     struct error *error = run->error;
     struct gpu *gpu = verified->gpu;
     struct harness harness = bench_harness(run, burst_pace, verified->counts);
-    struct lane lane = {&gpu->queue, {enqueue_call, &(struct calls){verified}}};
+    struct lane lane = {&gpu->queue, {enqueue_call, &(struct calls){verified}}, .replays = true};
     struct tally first, last;
 
     bench_ask_patience(run, 4); // the library loads its code on the first call

@@ -198,6 +198,32 @@ static bool seconds_between_marks(struct gpu_queue *queue, double *seconds, stru
     return read;
 }
 
+static bool begin_recording(struct gpu_queue *queue, struct error *error) {
+    cuda_select(queue->gpu);
+    return CUDA(error, cuStreamBeginCapture_v2, queue->stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+}
+
+static bool end_recording(struct gpu_queue *queue, void **recording, struct error *error) {
+    CUgraph graph = NULL;
+    cuda_select(queue->gpu);
+    if (!CUDA(error, cuStreamEndCapture, queue->stream, &graph))
+        return false;
+    bool made = CUDA(error, cuGraphInstantiateWithFlags, recording, graph, 0) &&
+                CUDA(error, cuGraphUpload, *recording, queue->stream);
+    cuda.cuGraphDestroy(graph);
+    return made;
+}
+
+static bool replay(struct gpu_queue *queue, void *recording, struct error *error) {
+    cuda_select(queue->gpu);
+    return CUDA(error, cuGraphLaunch, recording, queue->stream);
+}
+
+static void discard(struct gpu *gpu, void *recording) {
+    cuda_select(gpu);
+    cuda.cuGraphExecDestroy(recording);
+}
+
 static bool prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error) {
     return gemm->problem.call == GEMM_BY_HEURISTIC ? cublaslt_prepare_gemm(scope, gemm, error)
                                                    : cublas_prepare_gemm(scope, gemm, error);
@@ -230,6 +256,10 @@ const struct gpu_backend cuda_backend = {
     .mark = mark,
     .wait = wait_for,
     .seconds_between_marks = seconds_between_marks,
+    .begin_recording = begin_recording,
+    .end_recording = end_recording,
+    .replay = replay,
+    .discard = discard,
     .prepare_gemm = prepare_gemm,
     .prepare_convolution = cudnn_prepare_convolution,
 };

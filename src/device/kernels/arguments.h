@@ -137,7 +137,7 @@ enum { GEMM_TILE = 128, GEMM_THREADS = 256 };
 struct plain_gemm {
     const void *a, *b;
     void *out;
-    int m, n, k; // for FP16, k counts pairs
+    int m, n, k; // k terms make whole 16 bytes; an FP16 term is a pair
 };
 
 struct gemm_fp64_arguments {

@@ -34,11 +34,9 @@ KERNEL(copy) {
     uint64_t count = in.bytes / 16, stride = threads_in_grid(), i = thread_in_grid();
     for (; i + (IN_FLIGHT - 1) * stride < count; i += IN_FLIGHT * stride) {
         struct word_pair held[IN_FLIGHT];
-        UNROLL
-        for (unsigned j = 0; j < IN_FLIGHT; j++)
+        UNROLLED (j, IN_FLIGHT)
             held[j] = from[i + j * stride];
-        UNROLL
-        for (unsigned j = 0; j < IN_FLIGHT; j++)
+        UNROLLED (j, IN_FLIGHT)
             to[i + j * stride] = held[j];
     }
     for (; i < count; i += stride)

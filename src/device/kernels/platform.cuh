@@ -6,10 +6,11 @@
 #include <stdint.h>
 
 #define KERNEL(name) extern "C" __global__ void name(struct name##_arguments in)
-#define KERNEL_OF_BLOCKS(name, threads)                                                            \
-    extern "C" __global__ void __launch_bounds__(threads) name(struct name##_arguments in)
+#define KERNEL_OF_BLOCKS(name, threads, resident_blocks)                                           \
+    extern "C" __global__ void __launch_bounds__(threads, resident_blocks)                         \
+        name(struct name##_arguments in)
 #define DEVICE static inline __device__
-#define UNROLL _Pragma("unroll")
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (int)(count); i++)
 
 DEVICE uint64_t thread_in_grid(void) {
     return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,0 +1,135 @@
+#!/usr/bin/env bash
+# Times assay through its command line, beside the peers whose paths are given, and prints Markdown.
+#
+# usage: bench/run.sh [--assay PATH] [--config FILE] [--keep FOLDER] [PEER PATH]... [SECTION]...
+# peers: --nvbandwidth, --gpu_copy and --cublaslt_gemm (SuperBench's programs), --stream, --fio
+# sections: times check steadiness accuracy nvbandwidth host; all by default
+# shellcheck disable=SC2016 # jq has variables too
+set -euo pipefail
+here=$(dirname "$(realpath "$0")")
+declare -A path=([assay]=$here/../build/assay [config]=$here/gpu.yaml)
+while [[ ${1:-} == --* ]]; do
+    path[${1#--}]=$(realpath "$2")
+    shift 2
+done
+work=${path[keep]:-$(mktemp -d -p /var/tmp)}
+[[ ${path[keep]:-} ]] || trap 'rm -rf "$work"' EXIT
+mkdir -p "$work"
+cd "$work"
+
+assay() { "${path[assay]}" "$@" --only-show-errors; }
+query() { jq -r -L "$here" "include \"figures\"; $1" "${@:2}"; }
+
+# Prints the seconds that a command takes. Its output goes to the file `last`.
+timed() {
+    local start=$EPOCHREALTIME
+    "$@" >last 2>last-errors || echo "exit status $?: $*" >&2
+    query "$EPOCHREALTIME - $start | figure" -n
+}
+
+heading() {
+    printf '\n## %s\n\n| %s |\n' "$1" "$2"
+    echo "|${2//[^|]/}|" | sed 's/|/|---/g; s/---$//'
+}
+
+# Reads numbers, and prints a row of their median, range and variation.
+spread_row() { query '[$title, (median, min, max | figure), (variation | percent)] | row' -s --arg title "$1"; }
+
+section_times() {
+    heading "Each benchmark with its defaults" "Benchmark | Seconds | Metrics"
+    local name flags
+    for name in $(assay benchmark list -o tsv); do
+        flags=()
+        [[ $name != disk-benchmark ]] || flags=(--block_devices .)
+        echo "| $name | $(timed assay benchmark run "$name" "${flags[@]}" -o json) | $(query 'length - 1' last) |"
+    done
+}
+
+section_check() {
+    heading "check, ten times" "Level | Median s | Least | Most | Variation | Verdicts"
+    local level
+    for level in quick standard; do
+        : >verdicts
+        for _ in {1..10}; do
+            timed assay check --level $level -o json
+            query .status last >>verdicts
+        done | spread_row $level | tr -d '\n'
+        echo " $(sort verdicts | uniq -c | xargs) |"
+    done
+}
+
+section_steadiness() {
+    heading "Ten runs, taking turns with the peer" "Reading | Median | Least | Most | Variation"
+    local file
+    for _ in {1..10}; do
+        assay benchmark run cublaslt-gemm --in_types bf16 --shapes 8192,8192,8192 -o json |
+            query .bf16_0_8192_8192_8192_flops >>"BF16 8192^3, TFLOPS, assay.series"
+        [[ -z ${path[cublaslt_gemm]:-} ]] ||
+            "${path[cublaslt_gemm]}" -m 8192 -n 8192 -k 8192 -b 0 -w 20 -i 50 -t bf16 |
+            awk '{print $NF}' >>"BF16 8192^3, TFLOPS, SuperBench.series"
+        assay benchmark run gpu-copy-bw --mem_type htod --copy_type dma -o json |
+            query .cpu_to_gpu0_by_dma_under_numa0_bw >>"Host to GPU, GBps, assay.series"
+        [[ -z ${path[gpu_copy]:-} ]] ||
+            "${path[gpu_copy]}" --size 268435456 --num_warm_up 20 --num_loops 100 --htod --dma_copy |
+            awk 'NR == 1 {print $NF}' >>"Host to GPU, GBps, SuperBench.series"
+    done
+    for file in *.series; do
+        spread_row "${file%.series}" <"$file"
+    done
+}
+
+section_accuracy() {
+    local i name longer=()
+    heading "$(basename "${path[config]}")" "Runs | Median s | Least | Most | Variation"
+    for i in {1..5}; do
+        timed assay run -l localhost -c "${path[config]}" --output-dir "short-$i"
+    done | spread_row "Five usual ones"
+    for name in short-1/nodes/*/benchmarks/*; do
+        longer+=("superbench.benchmarks.${name##*/}.parameters.effort=20")
+    done
+    timed assay run -c "${path[config]}" --output-dir long -C "${longer[@]}" | spread_row "One with 20 times the samples"
+    heading "The usual runs against the long one" \
+        "Benchmark | Readings | Greatest variation | Greatest distance | Within 1% | Within that or the long run's spread"
+    for name in long/nodes/*/benchmarks/*; do
+        query 'accuracy_row' -s "$name"/rank0/results.json short-*/nodes/*/benchmarks/"${name##*/}"/rank0/results.json
+    done
+}
+
+section_nvbandwidth() {
+    [[ ${path[nvbandwidth]:-} ]] || return 0
+    local name
+    heading "nvbandwidth: medians of three, in turns" "Case | assay | nvbandwidth | Ratio"
+    for name in {host_to_device,device_to_host}{,_bidirectional}_memcpy_{ce,sm} device_local_copy; do
+        for _ in {1..3}; do
+            assay benchmark run nvbandwidth --test_cases "$name" -o json | query ".${name}_sum_bw"
+            "${path[nvbandwidth]}" -t "$name" | awk '/^SUM/ {print $NF}'
+        done | query 'pair_row($title)' -s --arg title "$name"
+    done
+}
+
+section_host() {
+    local operation job
+    heading "Host: medians of five, in turns" "Reading | assay | Peer | Ratio"
+    for operation in ${path[stream]:+Copy Scale Add Triad}; do
+        for _ in {1..5}; do
+            assay benchmark run cpu-stream -o json | query ".${operation,}_throughput"
+            OMP_PROC_BIND=true "${path[stream]}" | awk "/^$operation:/ {print \$2}"
+        done | query 'pair_row($title)' -s --arg title "STREAM $operation, MB/s"
+    done
+    [[ ${path[fio]:-} ]] || return 0
+    for job in {seq_read:read:128k:1,rand_read:randread:4k:4}:{libaio,io_uring}; do
+        IFS=: read -r name pattern block threads engine <<<"$job"
+        for _ in {1..5}; do
+            assay benchmark run disk-benchmark --block_devices . -o json | query ".directory_${name}_read_iops"
+            "${path[fio]}" --name=job --filename=fio.data --size=1G --rw="$pattern" --bs="$block" \
+                --numjobs="$threads" --ioengine="$engine" --iodepth=64 --direct=1 --thread --norandommap \
+                --group_reporting --time_based --ramp_time=1 --runtime=3 --unlink=1 --output-format=json |
+                query '.jobs[0].read.iops'
+        done | query 'pair_row($title)' -s --arg title "$name, IOPS, fio with $engine"
+    done
+}
+
+(($#)) || set -- times check steadiness accuracy nvbandwidth host
+for section; do
+    "section_$section"
+done
