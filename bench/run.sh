@@ -102,7 +102,7 @@ section_nvbandwidth() {
     for name in {host_to_device,device_to_host}{,_bidirectional}_memcpy_{ce,sm} device_local_copy; do
         for _ in {1..3}; do
             assay benchmark run nvbandwidth --test_cases "$name" -o json | query ".${name}_sum_bw"
-            "${path[nvbandwidth]}" -t "$name" | awk '/^SUM/ {print $NF}'
+            "${path[nvbandwidth]}" -b 64 -t "$name" | awk '/^SUM/ {print $NF}'
         done | query 'pair_row($title)' -s --arg title "$name"
     done
 }

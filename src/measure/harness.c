@@ -99,26 +99,29 @@ static bool warm_up(struct session *session, long *iterations) {
     }
 }
 
-static size_t start_of_fastest_stretch(const number_list *samples, size_t length) {
-    size_t best = 0;
+// Keeps the samples within a fifth of the fastest stretch's mean, and returns their count.
+static size_t drop_disturbed(double *samples, size_t count, size_t stretch) {
     double sum = 0, least = INFINITY;
-    for (size_t i = 0; i < samples->count; i++) {
-        sum += samples->items[i] - (i >= length ? samples->items[i - length] : 0);
-        if (i + 1 >= length && sum < least) {
-            least = sum;
-            best = i + 1 - length;
-        }
+    for (size_t i = 0; i < count; i++) {
+        sum += samples[i] - (i >= stretch ? samples[i - stretch] : 0);
+        least = i + 1 >= stretch ? fmin(least, sum) : least;
     }
-    return best;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (samples[i] <= 1.2 * least / (double)stretch)
+            samples[kept++] = samples[i];
+    return kept;
 }
 
 static void summarise(const struct session *session, struct measurement *measurement) {
     struct arena scope = {0};
-    size_t stretch = session->harness->pace.quiet_stretch, all = session->samples.count;
-    size_t count = stretch ? MIN(stretch, all) : all;
-    double *sorted = arena_copy(&scope, session->samples.items, all * sizeof(double));
-    memmove(sorted, sorted + start_of_fastest_stretch(&session->samples, count),
-            count * sizeof(double));
+    size_t stretch = session->harness->pace.quiet_stretch, count = session->samples.count;
+    double *sorted = arena_copy(&scope, session->samples.items, count * sizeof(double));
+    size_t quiet = stretch ? drop_disturbed(sorted, count, stretch) : 0;
+    if (2 * quiet > stretch)
+        count = quiet;
+    else // a few lucky windows are no stretch
+        memcpy(sorted, session->samples.items, count * sizeof(double));
     sort_numbers(sorted, count);
     *measurement = (struct measurement){.median = sorted_quantile(sorted, count, 0.5),
                                         .samples = session->samples};
@@ -126,6 +129,9 @@ static void summarise(const struct session *session, struct measurement *measure
     measurement->settled =
         count >= AGREEING_WINDOWS && measurement->high - measurement->low <=
                                          2 * session->harness->pace.precision * measurement->median;
+    measurement->spread =
+        (sorted_quantile(sorted, count, 0.8) - sorted_quantile(sorted, count, 0.2)) /
+        measurement->median;
     size_t known = 0;
     FOR_EACH (clock, session->clocks)
         if (*clock > 0)
@@ -144,8 +150,10 @@ static bool has_enough(struct session *session) {
     double limit = session->harness->doubtful_seconds;
     bool doubtful = limit > 0 && so_far.median > limit;
     session->doubted |= doubtful;
-    bool late = session->spent >= pace->time_cap * (session->doubted ? 3 : 1);
-    if (so_far.settled && !doubtful)
+    bool late = session->spent >= pace->time_cap * (session->doubted ? 1.5 : 1);
+    // Where other users come and go, a narrow interval may only describe the moment.
+    bool calm = !pace->quiet_stretch || so_far.spread <= 3 * pace->precision;
+    if (so_far.settled && calm && !doubtful)
         return late || session->samples.count >= pace->least_windows;
     return late && session->samples.count >= pace->least_when_noisy;
 }

@@ -33,8 +33,8 @@ struct pace {
     double time_cap;      // seconds
     size_t least_windows;
     size_t least_when_noisy; // windows, even past the time cap
-    // Where other users can only slow the work, the reading is of the fastest run of this many
-    // windows. 0 takes them all.
+    // Where other users can only slow the work: windows far slower than the fastest run of this
+    // many are left out. 0 takes them all.
     size_t quiet_stretch;
 };
 
@@ -44,12 +44,14 @@ struct harness {
     long effort; // take this many times the windows that would have sufficed
     void (*on_window)(void *context);
     void *context;
-    double doubtful_seconds; // an iteration slower than this triples the time cap; 0 for never
+    double doubtful_seconds; // an iteration slower than this lengthens the time cap by half; 0 for
+                             // never
 };
 
 // All in seconds for one iteration.
 struct measurement {
     double median, low, high;
+    double spread;       // of the middle three fifths, as a share of the median
     number_list samples; // in the order taken
     double clock_mhz;    // 0 when unknown
     bool settled;        // whether the interval reached the wanted precision

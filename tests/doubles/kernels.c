@@ -15,6 +15,7 @@ static struct stream *current;
 #define multiprocessor() ((uint64_t)1)
 #define cycles_now() ((uint64_t)current->cycles)
 #define nanoseconds_now() ((uint64_t)current->nanoseconds)
+#define copy_16_bytes_anew(to, from) memcpy(to, from, 16)
 #define atomic_add(total, amount) (*(total) += (amount))
 #define atomic_max(greatest, value) (*(greatest) = *(greatest) > (value) ? *(greatest) : (value))
 
@@ -78,9 +79,10 @@ static void play_copy(struct stream *stream, struct copy_arguments *in) {
 }
 
 static void play_copy_both(struct stream *stream, struct copy_both_arguments *in) {
-    if (spend(stream, copy_seconds(stream, in->ways->to, in->ways->from, in->ways->bytes), in,
-              sizeof *in))
-        copy_both_kernel(*in);
+    if (spend(stream,
+              copy_seconds(stream, in->ways->to, in->ways->from, in->ways->bytes) * in->repeats,
+              in->ways, sizeof in->ways))
+        copy_both_kernel((struct copy_both_arguments){{in->ways[0], in->ways[1]}, 1});
 }
 
 static void play_orbit(struct stream *stream, double threads, struct orbit_arguments in) {

@@ -32,6 +32,7 @@ struct transfer {
     struct copy_arguments arguments;
     struct launch_size size;
     uint64_t seed;
+    unsigned repeats;
 };
 
 static void release_pool(void *resource) {
@@ -169,7 +170,7 @@ static bool enqueue_kernel(struct gpu_queue *queue, void *state, struct error *e
 static bool enqueue_both_ways(struct gpu_queue *queue, void *state, struct error *error) {
     const struct transfer *pair = state;
     return GPU_LAUNCH(queue, copy_both, gpu_size_for(pair->arguments.bytes / 8, 1024), error,
-                      {pair[0].arguments, pair[1].arguments});
+                      {pair[0].arguments, pair[1].arguments}, pair->repeats);
 }
 
 // Gives one kernel each GPU's copies to and from the host. Returns how many lanes remain.
@@ -211,6 +212,7 @@ static bool prepare_lane(struct copy_engine *engine, struct arena *scope, struct
     copy->from = take_buffer(engine, flow->from, gpu);
     copy->to = copy->from ? take_buffer(engine, flow->to, gpu) : NULL;
     transfer->seed = ++engine->seed;
+    transfer->repeats = 1 + test->extra_repeats;
     transfer->size = kernel_size(test, flow);
     if (!copy->to || !fill_source(transfer, engine->run->error))
         return false;
@@ -277,11 +279,13 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
     bool crosses_host_link = !test->flows.items->from.gpu || !test->flows.items->to.gpu;
     struct harness harness =
         bench_harness(run, crosses_host_link ? host_link_pace : memory_pace, test->counts);
+    if (test->counts.windows > 0) // few samples, so each is longer
+        harness.pace.window_seconds *= 4;
     if (crosses_host_link && count == 1 && !lanes->blocks) {
         struct reading foreseen = {0};
         set_ceiling(run, scope, test, &foreseen);
         if (foreseen.ceiling > 0)
-            harness.doubtful_seconds = test->counted_bytes * 1e-9 / (0.7 * foreseen.ceiling);
+            harness.doubtful_seconds = test->counted_bytes * 1e-9 / (0.6 * foreseen.ceiling);
     }
     struct measurement measurement;
     if (!gpu_measure(scope, &harness, lanes, join_opposite_lanes(test, lanes), &measurement,
@@ -289,8 +293,8 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
         return false;
     if (test->uses_mean)
         measurement.median = mean_of(measurement.samples.items, measurement.samples.count);
-    struct reading reading =
-        bench_reading(run, test->metric, &measurement, test->counted_bytes * 1e-9);
+    struct reading reading = bench_reading(run, test->metric, &measurement,
+                                           test->counted_bytes * transfers->repeats * 1e-9);
     set_ceiling(run, scope, test, &reading);
     for (size_t i = 0; i < count && !test->unchecked; i++) {
         const struct copy_flow *flow = transfers[i].flow;

@@ -35,6 +35,9 @@ struct copy_test {
     double counted_bytes;    // what one round of all flows counts as
     struct launch_size size; // of a kernel between devices; 0 for the usual
     struct loop_counts counts;
+    // A kernel that copies to and from the host at once moves each element this many times more,
+    // which spares the host's memory.
+    unsigned extra_repeats;
     bool unchecked, uses_mean;
 };
 

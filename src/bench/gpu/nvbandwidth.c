@@ -137,6 +137,8 @@ static void copy_with_host(struct sweep *sweep, struct bench_gpu *gpu) {
     bool all = says(sweep, "all_");
     struct copy_test test = {labels[all][says(sweep, "host_to")], cell_name(sweep, NULL, gpu),
                              &metrics[all ? ALL_HOST : HOST]};
+    if (says(sweep, "bidirectional_memcpy_sm"))
+        test.extra_repeats = 15; // as nvbandwidth does
     add_host_flows(sweep, &test, gpu, false);
     FOR_EACH (other, sweep->run->gpus)
         if (all && other != gpu)

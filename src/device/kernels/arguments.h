@@ -79,6 +79,7 @@ struct copy_arguments {
 
 struct copy_both_arguments {
     struct copy_arguments ways[2]; // of one size, a multiple of 512
+    unsigned repeats;              // of each element, before the next
 };
 
 struct fill_stream_arguments {

@@ -50,7 +50,9 @@ KERNEL(copy_both) {
     FOR_EACH_INDEX (i, in.ways[0].bytes / 8) {
         uint64_t at = i / 64 * 32 + i % 32;
         struct copy_arguments way = i / 32 % 2 ? in.ways[1] : in.ways[0];
-        ((struct word_pair *)way.to)[at] = ((const struct word_pair *)way.from)[at];
+        for (unsigned repeat = 0; repeat < in.repeats; repeat++)
+            copy_16_bytes_anew((struct word_pair *)way.to + at,
+                               (const struct word_pair *)way.from + at);
     }
 }
 

@@ -48,3 +48,12 @@ DEVICE uint32_t half_pair_multiply_add(uint32_t a, uint32_t b, uint32_t sum) {
     asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
     return sum;
 }
+
+// Neither the compiler nor the multiprocessor's cache may stand in for the memory.
+DEVICE void copy_16_bytes_anew(void *to, const void *from) {
+    asm volatile(
+        "{ .reg .b64 a, b; ld.global.cg.v2.b64 {a, b}, [%1]; st.global.cg.v2.b64 [%0], {a, b}; }"
+        :
+        : "l"(to), "l"(from)
+        : "memory");
+}
