@@ -5,10 +5,10 @@ def figure: if . >= 1000 then round else (. * 100 | round) / 100 end;
 def percent: "\(. * 100 | figure)%";
 def row: "| \(map(tostring) | join(" | ")) |";
 
-# Of assay's and the peer's values, in turns.
+# Of assay's seconds and value, then the peer's, in turns.
 def pair_row($title):
-    [[.[range(0; length; 2)]], [.[range(1; length; 2)]]] | map(median)
-    | [$title, (.[] | figure), (.[0] / .[1] | percent)] | row;
+    [range(4) as $first | [.[range($first; length; 4)]] | median]
+    | [$title, (.[1, 3] | figure), (.[1] / .[3] | percent), (.[0, 2] | figure)] | row;
 
 # Of results.json files: the long run's, then the usual ones'. The long run's spread is the range
 # of the medians of its twenty parts.

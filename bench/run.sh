@@ -2,13 +2,18 @@
 # Times assay through its command line, beside the peers whose paths are given, and prints Markdown.
 #
 # usage: bench/run.sh [--assay PATH] [--config FILE] [--keep FOLDER] [PEER PATH]... [SECTION]...
-# peers: --nvbandwidth, --gpu_copy and --cublaslt_gemm (SuperBench's programs), --stream, --fio
+# peers: --sb, --gpu_copy and --cublaslt_gemm (SuperBench and its programs), --nvbandwidth, --stream, --fio
 # sections: times check steadiness accuracy nvbandwidth host; all by default
 # shellcheck disable=SC2016 # jq has variables too
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 declare -A path=([assay]=$here/../build/assay [config]=$here/gpu.yaml)
+usage() {
+    sed -n '4,6s/^# //p' "$0" >&2
+    exit 2
+}
 while [[ ${1:-} == --* ]]; do
+    [[ $# -ge 2 && $1 =~ ^--(assay|config|keep|sb|gpu_copy|cublaslt_gemm|nvbandwidth|stream|fio)$ ]] || usage
     path[${1#--}]=$(realpath "$2")
     shift 2
 done
@@ -84,6 +89,8 @@ section_accuracy() {
     for i in {1..5}; do
         timed assay run -l localhost -c "${path[config]}" --output-dir "short-$i"
     done | spread_row "Five usual ones"
+    [[ -z ${path[sb]:-} ]] ||
+        timed "${path[sb]}" run --no-docker -l localhost -c "${path[config]}" | spread_row SuperBench
     for name in short-1/nodes/*/benchmarks/*; do
         longer+=("superbench.benchmarks.${name##*/}.parameters.effort=20")
     done
@@ -95,41 +102,49 @@ section_accuracy() {
     done
 }
 
+# These print the seconds, then the value.
+ours() { timed assay benchmark run "${@:2}" -o json && query ".$1" last; }
+theirs() { timed "${@:2}" && awk "$1" last; }
+pair_heading() { heading "$1" "Reading | assay | Peer | Ratio | assay, s | Peer, s"; }
+
 section_nvbandwidth() {
     [[ ${path[nvbandwidth]:-} ]] || return 0
     local name
-    heading "nvbandwidth: medians of three, in turns" "Case | assay | nvbandwidth | Ratio"
+    pair_heading "nvbandwidth: medians of three, in turns"
     for name in {host_to_device,device_to_host}{,_bidirectional}_memcpy_{ce,sm} device_local_copy; do
         for _ in {1..3}; do
-            assay benchmark run nvbandwidth --test_cases "$name" -o json | query ".${name}_sum_bw"
-            "${path[nvbandwidth]}" -b 64 -t "$name" | awk '/^SUM/ {print $NF}'
+            ours "${name}_sum_bw" nvbandwidth --test_cases "$name"
+            theirs '/^SUM/ {print $NF}' "${path[nvbandwidth]}" -b 64 -t "$name"
         done | query 'pair_row($title)' -s --arg title "$name"
     done
 }
 
 section_host() {
-    local operation job
-    heading "Host: medians of five, in turns" "Reading | assay | Peer | Ratio"
+    local operation job name pattern block threads engine
+    pair_heading "Host: medians of five, in turns"
     for operation in ${path[stream]:+Copy Scale Add Triad}; do
         for _ in {1..5}; do
-            assay benchmark run cpu-stream -o json | query ".${operation,}_throughput"
-            OMP_PROC_BIND=true "${path[stream]}" | awk "/^$operation:/ {print \$2}"
+            ours "${operation,}_throughput" cpu-stream
+            OMP_PROC_BIND=true theirs "/^$operation:/ {print \$2}" "${path[stream]}"
         done | query 'pair_row($title)' -s --arg title "STREAM $operation, MB/s"
     done
     [[ ${path[fio]:-} ]] || return 0
     for job in {seq_read:read:128k:1,rand_read:randread:4k:4}:{libaio,io_uring}; do
         IFS=: read -r name pattern block threads engine <<<"$job"
         for _ in {1..5}; do
-            assay benchmark run disk-benchmark --block_devices . -o json | query ".directory_${name}_read_iops"
-            "${path[fio]}" --name=job --filename=fio.data --size=1G --rw="$pattern" --bs="$block" \
-                --numjobs="$threads" --ioengine="$engine" --iodepth=64 --direct=1 --thread --norandommap \
-                --group_reporting --time_based --ramp_time=1 --runtime=3 --unlink=1 --output-format=json |
-                query '.jobs[0].read.iops'
+            ours "directory_${name}_read_iops" disk-benchmark --block_devices .
+            theirs '{split($0, field, ";"); print field[8]}' "${path[fio]}" --minimal --name=job \
+                --filename=fio.data --size=1G --rw="$pattern" --bs="$block" --numjobs="$threads" \
+                --ioengine="$engine" --iodepth=64 --direct=1 --thread --norandommap --group_reporting \
+                --time_based --ramp_time=1 --runtime=3
         done | query 'pair_row($title)' -s --arg title "$name, IOPS, fio with $engine"
     done
 }
 
 (($#)) || set -- times check steadiness accuracy nvbandwidth host
+for section; do
+    declare -F "section_$section" >/dev/null || usage
+done
 for section; do
     "section_$section"
 done

@@ -51,12 +51,15 @@ bool bench_case(struct bench_run *run, struct subject subject,
     return done;
 }
 
-static void on_window(void *run) {
-    bench_show_life(run);
+static void before_window(void *run, double expected_seconds) {
+    if (expected_seconds > 1)
+        bench_ask_patience(run, 1 + expected_seconds / 10);
+    else
+        bench_show_life(run);
 }
 
 struct harness bench_harness(struct bench_run *run, struct pace pace, struct loop_counts counts) {
-    return (struct harness){counts, pace, run->invocation->common.effort, on_window, run};
+    return (struct harness){counts, pace, run->invocation->common.effort, before_window, run};
 }
 
 struct reading bench_value(const struct bench_run *run, const struct metric *metric, double value) {
@@ -118,8 +121,9 @@ bool bench_require_fit(struct bench_run *run, size_t bytes, size_t count, size_t
         return true;
     size_t step = usable / count >= (size_t)1 << 24 ? (size_t)1 << 20 : 4096;
     size_t fitting = usable / count / step * step;
-    return REFUSE(run->error, "%zu x %s do not fit in %s; the largest size that fits is %zu (%s)",
-                  count, text_of_bytes((double)bytes).text, memory_name, fitting,
+    return REFUSE(run->error,
+                  "%zu x %s do not fit in %s; the largest size that fits is %zu bytes (%s)", count,
+                  text_of_bytes((double)bytes).text, memory_name, fitting,
                   text_of_bytes((double)fitting).text);
 }
 
@@ -135,6 +139,10 @@ bool bench_require_gpu_right(struct bench_run *run, struct gpu *gpu, const char 
     struct tally tally;
     return gpu_take_tally(gpu, &tally, run->error) &&
            bench_require_right(run, &tally, items, place);
+}
+
+size_t bench_host_share(const struct bench_run *run) {
+    return host_usable_bytes() / (size_t)MAX(run->ranks, 1);
 }
 
 static bool open_gpu(struct bench_run *run, struct arena *scope, void *state) {

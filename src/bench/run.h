@@ -61,6 +61,8 @@ void bench_set_memory_ceiling(struct reading *reading, const struct gpu *gpu);
 void bench_report(struct bench_run *run, struct reading reading, const char *name_format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// What a default size may take of the host's memory, beside the other ranks.
+size_t bench_host_share(const struct bench_run *run);
 // Refuses a size for which `count` buffers exceed `usable` bytes, naming the largest that fits.
 bool bench_require_fit(struct bench_run *run, size_t bytes, size_t count, size_t usable,
                        const char *memory_name);

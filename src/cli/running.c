@@ -37,8 +37,8 @@ bool read_generated_config(struct call *call, struct runner *runner, enum level 
     struct check_config made =
         check_config_make(call->arena, &runner->inventory, level, seconds_of(flags->budget));
     if (!made.affordable.count)
-        return REFUSE(&call->error, "no test fits in the budget; the shortest takes about %.1f s",
-                      made.cheapest_seconds);
+        return REFUSE(&call->error, "the budget is too small for a verdict; the least is %.1f s",
+                      made.least_budget);
     const struct node *document = document_parse(call->arena, made.text, strlen(made.text),
                                                  "the generated config", &call->error);
     if (!document ||

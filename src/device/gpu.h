@@ -16,6 +16,7 @@ struct gpu_algorithm {
     struct gpu_work work;
     bool varies; // its last bits differ from call to call
     const char *remark;
+    bool transforms; // as Winograd and Fourier do, which magnifies rounding
 };
 
 // The most promising first.

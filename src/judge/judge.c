@@ -99,11 +99,19 @@ static void judge_failure(struct docket *docket, struct launch *launch,
         docket_omit(docket, launch->result.name, problem_text(docket->arena, problem), true);
 }
 
+// A broken installation crashes on every GPU. A broken GPU fails assay's own kernels too.
+static bool is_library_crash(const struct launch *launch, const struct problem *problem) {
+    return problem->outcome == OUTCOME_CRASHED &&
+           launch->invocation.benchmark->library != GPU_LIBRARY_NONE;
+}
+
 static void judge_problem(struct docket *docket, struct launch *launch,
                           const struct problem *problem) {
     const char *name = launch->result.name;
     if (problem->outcome >= OUTCOME_HUNG)
         accuse(docket, launch, problem, SEVERITY_DEFECT);
+    else if (is_library_crash(launch, problem))
+        docket_omit(docket, name, problem_text(docket->arena, problem), true);
     else if (problem->outcome >= OUTCOME_FAILED)
         judge_failure(docket, launch, problem);
     else if (problem->outcome == OUTCOME_NO_LIBRARY)
@@ -114,6 +122,8 @@ static void judge_problem(struct docket *docket, struct launch *launch,
         docket_omit(docket, name, problem_text(docket->arena, problem), true);
     else if (problem->subject.peer)
         docket_omit(docket, "copies between some GPUs", problem->why, false);
+    else if (!launch->result.readings.count)
+        docket_omit(docket, name, problem->why, false);
 }
 
 static void note_pair(struct docket *docket, const struct subject *subject) {

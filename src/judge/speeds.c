@@ -152,6 +152,9 @@ static void judge_score(struct docket *docket, const score_list *scores, struct 
             reference = "its siblings reach";
         }
     }
+    // Slow memory is steadily slow; a reading that wanders shows other work.
+    if (standard->rests_on_host && reading->resource != RESOURCE_HOST_LINK && !reading->settled)
+        score->severity = MIN(score->severity, SEVERITY_WARNING);
     if (score->severity != SEVERITY_NONE)
         accuse(docket, score, reference);
 }
@@ -182,6 +185,36 @@ static void add_to_overview(struct docket *docket, const struct score *score) {
                           : subject->part;
 }
 
+// The lower of the GPU's two directions; 0 if it has no such reading.
+static double slowest_of(const score_list *scores, const char *part, enum resource resource) {
+    double least = 0;
+    FOR_EACH (score, *scores)
+        if (score->reading->resource == resource &&
+            text_equal(score->reading->subject.part, part) &&
+            (least == 0 || score->reading->value < least))
+            least = score->reading->value;
+    return least;
+}
+
+// Many boards put two GPUs behind one link, so this alone is no fault.
+static void note_shared_links(struct docket *docket, const score_list *scores) {
+    text_list sharers = {0};
+    FOR_EACH (gpu, docket->inventory->gpus) {
+        double alone = slowest_of(scores, gpu->part, RESOURCE_HOST_LINK),
+               together = slowest_of(scores, gpu->part, RESOURCE_SHARED_HOST_LINK);
+        if (together > 0 && together < 0.75 * alone)
+            LIST_ADD(
+                docket->arena, sharers,
+                arena_printf(docket->arena, "GPU %ld %.0f%%", gpu->index, 100 * together / alone));
+    }
+    if (sharers.count)
+        LIST_ADD(docket->arena, docket->verdict->notes,
+                 arena_printf(docket->arena,
+                              "Some GPUs share a link or the host's memory; when all copy at once, "
+                              "they keep this much of their speed: %s",
+                              text_join(docket->arena, &sharers, ", ")));
+}
+
 void judge_speeds(struct docket *docket, struct plan *plan) {
     score_list scores = {0};
     FOR_EACH_LAUNCH (launch, plan) {
@@ -196,6 +229,7 @@ void judge_speeds(struct docket *docket, struct plan *plan) {
         if (score->expected == 0 && !text_list_has(&unjudged, score->launch->result.name))
             LIST_ADD(docket->arena, unjudged, score->launch->result.name);
     }
+    note_shared_links(docket, &scores);
     if (unjudged.count)
         docket_omit(docket,
                     arena_printf(docket->arena, "speeds from %s",

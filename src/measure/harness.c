@@ -27,6 +27,8 @@ static bool take(struct session *session, long iterations) {
     const struct harness *harness = session->harness;
     double rest = fmin(harness->pace.rest_ratio * session->last_window, longest_rest);
     clock_sleep(rest);
+    if (harness->before_window && session->last_seconds > 0)
+        harness->before_window(harness->context, session->last_seconds * (double)iterations);
     struct window window = {0};
     if (!session->sampler.take(session->sampler.state, iterations, &window, session->error))
         return false;
@@ -37,8 +39,7 @@ static bool take(struct session *session, long iterations) {
     session->last_seconds = window.seconds / (double)iterations;
     LIST_ADD(session->arena, session->samples, session->last_seconds);
     LIST_ADD(session->arena, session->clocks, window.clock_mhz);
-    if (harness->on_window)
-        harness->on_window(harness->context);
+
     return true;
 }
 

@@ -42,7 +42,7 @@ struct harness {
     struct loop_counts counts;
     struct pace pace;
     long effort; // take this many times the windows that would have sufficed
-    void (*on_window)(void *context);
+    void (*before_window)(void *context, double expected_seconds); // each but the first
     void *context;
     double doubtful_seconds; // an iteration slower than this lengthens the time cap by half; 0 for
                              // never

@@ -60,8 +60,10 @@ void print_verdict(struct arena *arena, FILE *out, const struct node_verdict *ve
             finding->severity == SEVERITY_DEFECT ? "Defect:  " : "Warning: ", finding->summary);
         print_line(out, COLOUR_BOLD, "Action:  ", finding->action);
     }
-    if (verdict->not_checked.count)
+    if (verdict->not_checked.count || verdict->notes.count)
         putc('\n', out);
+    FOR_EACH (note, verdict->notes)
+        print_line(out, COLOUR_NONE, "Note: ", *note);
     FOR_EACH (omission, verdict->not_checked)
         print_line(out, omission->planned ? COLOUR_YELLOW : COLOUR_NONE,
                    "Not checked: ", arena_printf(arena, "%s: %s", omission->what, omission->why));

@@ -62,6 +62,7 @@ static json_object *node_to_json(const struct node_verdict *verdict) {
         json_put_text(item, "why", omission->why);
         json_put_flag(item, "planned", omission->planned);
     }
+    json_put(json, "notes", json_texts(&verdict->notes));
     json_object *tests = json_put(json, "tests", json_object_new_array());
     FOR_EACH (test, verdict->tests)
         json_append(tests, overview_to_json(test));

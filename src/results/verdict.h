@@ -41,6 +41,7 @@ struct node_verdict {
     LIST(struct finding) findings;
     omission_list not_checked;
     LIST(struct overview) tests;
+    text_list notes; // worth knowing, but no fault
 };
 
 enum status node_verdict_status(const struct node_verdict *verdict);

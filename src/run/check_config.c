@@ -82,25 +82,26 @@ static const struct test {
     const char *key;
     enum spread spread;
     enum level least_level;
-    double finds;   // percent of nodes
+    double finds;   // percent of nodes; 0 when unknown
     double seconds; // on one GPU or NUMA node; for all GPUs, on each of eight
     const char *fixed_parameters;
     const char *(*sized_parameters)(const struct sizes *sizes);
 } tests[] = {
-    {"gpu-cores", EACH_GPU, LEVEL_QUICK, 0.23, 0.4},
-    {"gpu-stream", EACH_GPU, LEVEL_QUICK, 0.23, 0.8, NULL, stream},
+    // No verdict on a GPU is given without this one.
+    {"gpu-cores", EACH_GPU, LEVEL_QUICK, HUGE_VAL, 0.4},
+    {"gpu-stream", EACH_GPU, LEVEL_QUICK, 0.1, 0.8, NULL, stream},
     {"cublaslt-gemm", EACH_GPU, LEVEL_QUICK, 0.23, 0.7, NULL, narrow_gemm},
-    {"gemm-flops", EACH_GPU, LEVEL_STANDARD, 0.23, 1.8, NULL, wide_gemm},
-    {"cublas-function", EACH_GPU, LEVEL_STANDARD, 0.1, 0.7, NULL, batched_call},
-    {"cudnn-function", EACH_GPU, LEVEL_STANDARD, 0.1, 1.4, NULL, convolutions},
-    {"kernel-launch", EACH_GPU, LEVEL_STANDARD, 0.1, 0.7},
+    {"gemm-flops", EACH_GPU, LEVEL_STANDARD, 0, 1.8, NULL, wide_gemm},
+    {"cublas-function", EACH_GPU, LEVEL_STANDARD, 0, 0.7, NULL, batched_call},
+    {"cudnn-function", EACH_GPU, LEVEL_STANDARD, 0, 1.4, NULL, convolutions},
+    {"kernel-launch", EACH_GPU, LEVEL_STANDARD, 0, 0.7},
     {"mem-bw", EACH_GPU_IN_TURN, LEVEL_QUICK, 2.03, 0.6, "mem_type: [htod, dtoh]"},
-    {"nvbandwidth", ALL_GPUS, LEVEL_STANDARD, 0.1, 1, NULL, all_host_copies},
+    {"nvbandwidth", ALL_GPUS, LEVEL_STANDARD, 0, 1, NULL, all_host_copies},
     {"gpu-copy-bw", ALL_GPUS, LEVEL_QUICK, 0.30, 0.7, NULL, peer_copies},
-    {"cpu-stream", EACH_NUMA_NODE, LEVEL_STANDARD, 0.1, 1.6},
+    {"cpu-stream", EACH_NUMA_NODE, LEVEL_STANDARD, 0, 1.6},
     {"cpu-memory-bw-latency", EACH_NUMA_NODE, LEVEL_STANDARD, 1.33, 0.8, "tests: [latency_matrix]"},
-    {"cpu-hpl", EACH_NUMA_NODE, LEVEL_STANDARD, 0.1, 3},
-    {"disk-benchmark", ONCE, LEVEL_DEEP, 0.1, 4, "block_devices: [/var/tmp]"},
+    {"cpu-hpl", EACH_NUMA_NODE, LEVEL_STANDARD, 0, 3},
+    {"disk-benchmark", ONCE, LEVEL_DEEP, 0, 4, "block_devices: [/var/tmp]"},
 };
 
 struct choice {
@@ -152,15 +153,15 @@ struct check_config check_config_make(struct arena *arena, const struct inventor
     if (budget > 0 && choices.count)
         qsort(choices.items, choices.count, sizeof *choices.items, by_finds_per_second);
 
-    struct check_config config = {.cheapest_seconds = HUGE_VAL};
+    struct check_config config = {.least_budget = choices.count ? choices.items->seconds : 0};
+    bool budget_too_small = budget > 0 && budget < config.least_budget;
     struct text_stream text;
     FILE *out = text_stream_open(&text);
     fputs("version: v0.12\nsuperbench:\n  benchmarks:\n", out);
     double left = budget > 0 ? budget : HUGE_VAL;
     FOR_EACH (choice, choices) {
         LIST_ADD(arena, config.wanted, choice->test->key);
-        config.cheapest_seconds = fmin(config.cheapest_seconds, choice->seconds);
-        if (choice->seconds > left)
+        if (choice->seconds > left || budget_too_small)
             continue;
         left -= choice->seconds;
         LIST_ADD(arena, config.affordable, choice->test->key);

@@ -9,7 +9,7 @@ extern const char *const level_names[];
 struct check_config {
     const char *text;             // YAML, which `assay run` takes too
     text_list wanted, affordable; // keys: of the level, and of those the ones within the budget
-    double cheapest_seconds;
+    double least_budget;
 };
 
 // A budget of 0 seconds is none.

@@ -9,7 +9,7 @@
 #define PROTOTYPE(result, name, parameters) result name parameters;
 CUDNN_FUNCTIONS(PROTOTYPE)
 
-enum { NOT_SUPPORTED = 3000, WORKSPACE_BYTES = 4096, FASTEST = 2 };
+enum { NOT_SUPPORTED = 3000, EXECUTION_FAILED = 5000, WORKSPACE_BYTES = 4096, FASTEST = 2 };
 enum { INPUT, FILTER, OUTPUT };
 
 struct layout {
@@ -27,12 +27,14 @@ size_t cudnnGetVersion(void) {
 }
 
 const char *cudnnGetErrorString(cudnnStatus_t status) {
-    return "CUDNN_STATUS_NOT_SUPPORTED";
+    return status == NOT_SUPPORTED ? "CUDNN_STATUS_NOT_SUPPORTED" : "CUDNN_STATUS_EXECUTION_FAILED";
 }
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t *handle) {
+    if (has_fault("aborting-cudnn", 0))
+        abort();
     *handle = &handle_stream;
-    return CUDNN_STATUS_SUCCESS;
+    return has_fault("unfit-cudnn", 0) ? EXECUTION_FAILED : CUDNN_STATUS_SUCCESS;
 }
 
 cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t stream) {

@@ -99,7 +99,9 @@ double copy_seconds(struct stream *stream, const void *to, const void *from, siz
     if (source == destination)
         return memory_seconds(stream->gpu, 2.0 * (double)bytes);
     if (source == ON_HOST || destination == ON_HOST) {
-        stream->crosses_host_link = true;
+        const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+        if (has_fault("shared-link", stream->gpu) && visible && strchr(visible, ','))
+            return (double)bytes / 27e9;
         return (double)bytes /
                (has_fault("narrow-link", stream->gpu) || has_fault("slow-link", stream->gpu)
                     ? 27e9

@@ -25,7 +25,6 @@ struct stream {
     int gpu;
     double nanoseconds, cycles;
     uint64_t last_work; // work that repeats the last changes nothing, and is not done again
-    bool crosses_host_link;
 };
 
 double clock_mhz(int gpu);

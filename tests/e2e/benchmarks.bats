@@ -40,8 +40,9 @@ load helpers
     bench 2 gpu-stream
     [[ ${stderr:-} =~ fits\ is\ ([0-9]+) ]]
     CUDA_VISIBLE_DEVICES=0 bench 0 gpu-stream --size "${BASH_REMATCH[1]}"
-    bench 2 cublaslt-gemm --shapes 9000,9000,9000
-    printed "would fit"
+    bench 2 gemm-flops --precision fp32 --m 100000000 --n 1 --k 1
+    [[ ${stderr:-} =~ ([0-9]+),1,1\ would\ fit ]]
+    bench 0 gemm-flops --precision fp32 --m "${BASH_REMATCH[1]}" --n 1 --k 1 --num_warmup 1
     bench 2 cpu-stream --size 100000000000
     printed "the largest size that fits"
 }
@@ -160,7 +161,7 @@ convolution() {
     holds - '[keys[] | sub("_(cpu|gpu)[0-9].*|_sum_bw"; "")] | unique | length == 36'
     holds - '.device_to_device_memcpy_read_ce_gpu0_gpu2_bw as $one
         | [.device_to_device_bidirectional_memcpy_write_sm_gpu1_gpu0_bw, .one_to_all_read_ce_gpu0_gpu1_bw,
-           .device_to_device_memcpy_read_ce_sum_bw] | map(. / $one | round) == [2, 2, 6]'
+           .device_to_device_memcpy_read_ce_sum_bw] | map(. / $one | round) == [1, 2, 6]'
     holds - '.host_to_all_bidirectional_memcpy_ce_cpu0_gpu1_bw == .host_to_device_memcpy_ce_cpu0_gpu1_bw'
 }
 

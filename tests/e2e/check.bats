@@ -224,7 +224,7 @@ add_switch() {
     HWLOC_SYNTHETIC='core:1 pu:1' run -0 assay check --budget 3s
     printed "cpu-hpl: it does not fit in the budget"
     run -2 assay check --budget 0.01
-    printed "the shortest takes"
+    printed "the least is"
     run -2 assay check --budget soon
 }
 
@@ -233,4 +233,26 @@ add_switch() {
     printed "gpu-stream: turned off with -C"
     check_with "" 2 -C superbench.benchmarks.gpu-strem.parameters.size=4096
     printed "the nearest is 'gpu-stream'"
+}
+
+@test "a budget of 20 s covers the NVLinks of eight GPUs" {
+    run -0 assay check --budget 20s --print-config
+    printed gpu-cores gpu-stream cublaslt-gemm mem-bw gpu-copy-bw
+}
+
+@test "copies by all at once show a shared link" {
+    make_node "$PWD/four" 4
+    both=(--level standard -C 'superbench.enable=[mem-bw, nvbandwidth]')
+    check_with "$(echo shared-link:{0..3})" 0 "${both[@]}"
+    holds out/verdict.json '.status == "ok" and (.nodes[0].notes[0] | contains("GPU 3 50%"))'
+    check_with "shared-link:0 shared-link:1" 0 "${both[@]}"
+    holds out/verdict.json '[.nodes[0].findings[] | .part, .severity] == ["gpu0", "warning", "gpu1", "warning"]'
+}
+
+@test "a broken cuDNN is listed, and no GPU is blamed" {
+    make_node "$PWD/one" 1
+    both=(--level standard -C 'superbench.enable=[gpu-cores, cudnn-function]')
+    check_with unfit-cudnn:0 0 "${both[@]}"
+    printed "Not checked: cudnn-function"
+    check_with aborting-cudnn:0 3 "${both[@]}"
 }

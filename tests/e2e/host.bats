@@ -92,7 +92,13 @@ make_device() {
     make_device
     { bench 2 "${writing[@]}" --destroy_data; } 7<"$device"
     printed "in use by process"
+    twin=$(losetup --find --show image)
+    run assay benchmark run "${writing[@]}" --destroy_data
+    losetup -d "$twin"
+    printed "in use by a loop device"
     mkfs.ext2 -qF "$device"
+    bench 2 "${writing[@]}" --destroy_data
+    printed "holds an ext file system" wipefs
     mkdir mount
     mount "$device" mount || skip "nothing can be mounted here"
     bench 2 "${writing[@]}" --destroy_data

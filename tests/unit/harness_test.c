@@ -63,7 +63,7 @@ TEST(a_passing_disturbance_is_waited_out_and_a_lasting_one_is_not) {
     struct harness harness = usual;
     harness.pace.quiet_stretch = 8;
     harness.doubtful_seconds = 1.4e-3;
-    assert_near(measured(harness, &(struct model){0, 1000}).median, 1e-3, 1e-12);
+    assert_near(measured(harness, &(struct model){0, 600}).median, 1e-3, 1e-12);
     assert_near(measured(harness, &(struct model){0, INT32_MAX}).median, 2e-3, 1e-12);
 }
 

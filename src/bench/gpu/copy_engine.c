@@ -271,6 +271,8 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
     size_t count = test->flows.count;
     struct transfer *transfers = NEW_ARRAY(scope, struct transfer, count);
     struct lane *lanes = NEW_ARRAY(scope, struct lane, count);
+    if (!engine->buffers.count && !require_room(engine, test->flows.items->by))
+        return false; // the lower limit, as a rule
     for (size_t i = 0; i < count; i++) {
         transfers[i].flow = &test->flows.items[i];
         if (!prepare_lane(engine, scope, &transfers[i], &lanes[i]))

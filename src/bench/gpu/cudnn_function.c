@@ -79,22 +79,30 @@ static struct check_convolution_arguments describe_check(const struct convolutio
     const struct tensor *result = &all->of[all->result], *filter = &all->of[ROLE_FILTER];
     long terms = all->result == ROLE_FILTER ? count_of(&all->of[ROLE_OUTPUT]) / filter->sizes[0]
                                             : count_of(filter) / result->sizes[1];
-    // cuDNN may round FP32 inputs to TF32, and Winograd's and Fourier's transforms magnify that.
+    // cuDNN may round FP32 inputs to TF32.
     struct tolerance tolerance = tolerance_for(
         convolution->sum_type == ELEMENT_FP16 ? MATH_FP16 : MATH_TENSOR_TF32, all->type, terms);
-    tolerance.noise += 0x1p-4;
+
     return (struct check_convolution_arguments){
         convolution->gpu->tally, *all, (uint64_t)MIN(count_of(result), MOST_CHECKED_SAMPLES),
         tolerance};
 }
 
+struct check {
+    struct check_convolution_arguments arguments;
+    const struct verified_work *verified;
+};
+
 static bool enqueue_check(struct gpu_queue *queue, void *state, struct error *error) {
-    struct check_convolution_arguments *check = state;
+    const struct check *check = state;
+    struct check_convolution_arguments arguments = check->arguments;
+    if (check->verified->chosen->transforms)
+        arguments.tolerance.noise += 0x1p-4;
     return queue->gpu->backend->launch(queue, KERNEL_check_convolution,
-                                       gpu_size_for(check->samples, 32), check, error);
+                                       gpu_size_for(arguments.samples, 32), &arguments, error);
 }
 
-static bool run_case(struct bench_run *run, struct arena *scope, void *state) {
+static bool measure_case(struct bench_run *run, struct arena *scope, void *state) {
     const struct parameters *parameters = run->parameters;
     const struct function_parameters *shared = &parameters->shared;
     struct convolution_case *test = state;
@@ -106,8 +114,8 @@ static bool run_case(struct bench_run *run, struct arena *scope, void *state) {
     if (!make_tensors(run, scope, convolution) ||
         !gpu->backend->prepare_convolution(scope, convolution, run->error))
         return false;
-    struct check_convolution_arguments check = describe_check(convolution);
-    const struct tensor *result = &check.tensors.of[check.tensors.result];
+    struct check check = {describe_check(convolution)};
+    const struct tensor *result = &convolution->tensors.of[convolution->tensors.result];
     long warmup = shared->num_warmup * (shared->num_warmup > 0 ? MAX(shared->num_in_step, 1) : 1);
     struct verified_work verified = {
         gpu,
@@ -117,13 +125,21 @@ static bool run_case(struct bench_run *run, struct arena *scope, void *state) {
         .search_counts = FREE_LOOP_COUNTS,
         .check_samples = {enqueue_check, &check},
         .out = result->data,
-        .out_bytes = (size_t)element_array_bytes(check.tensors.type, span_of(result))};
+        .out_bytes = (size_t)element_array_bytes(convolution->tensors.type, span_of(result))};
+    check.verified = &verified;
     if (!verified_work_measure(run, scope, &verified))
         return false;
     struct reading reading = bench_reading(run, metrics, &verified.measurement, 1e6);
     reading.remark = verified.chosen->remark;
     bench_report(run, reading, "%s", test->metric_name);
     return true;
+}
+
+static bool run_case(struct bench_run *run, struct arena *scope, void *state) {
+    if (measure_case(run, scope, state))
+        return true;
+    gpu_wait(&run->gpus.items->device.queue, run->error); // the GPU's own error, if it has one
+    return false;
 }
 
 static bool run_cudnn_function(struct bench_run *run) {

@@ -32,25 +32,32 @@ static double elements(const struct gemm_problem *problem, long rows, long colum
            (gemm_is_complex(problem) ? 2 : 1);
 }
 
-static bool require_fit(struct bench_run *run, struct gpu *gpu, const struct gemm_problem *p) {
+static double bytes_of(const struct gemm_problem *p) {
+    return element_array_bytes(p->a_type, elements(p, p->m, p->k)) +
+           element_array_bytes(p->b_type, elements(p, p->k, p->n)) +
+           element_array_bytes(p->out_type, elements(p, p->m, p->n));
+}
+
+static bool require_fit(struct bench_run *run, struct gpu *gpu,
+                        const struct gemm_problem *problem) {
     size_t usable = 0;
     if (!gpu_usable_bytes(gpu, &usable, run->error))
         return false;
-    double bytes = element_array_bytes(p->a_type, elements(p, p->m, p->k)) +
-                   element_array_bytes(p->b_type, elements(p, p->k, p->n)) +
-                   element_array_bytes(p->out_type, elements(p, p->m, p->n));
-    if (bytes <= (double)usable)
+    if (bytes_of(problem) <= (double)usable)
         return true;
-    double shrink = sqrt((double)usable / bytes);
-    long fitting[] = {p->m, p->n, p->k};
-    for (size_t i = 0; i < COUNT_OF(fitting); i++) {
-        long length = (long)((double)fitting[i] * shrink);
-        fitting[i] = length >= 16 ? length / 16 * 16 : MAX(length, 1);
+    struct gemm_problem fitting = *problem;
+    while (bytes_of(&fitting) > (double)MAX(usable, 64)) {
+        long *sizes[] = {&fitting.batch, &fitting.m, &fitting.n, &fitting.k}, *largest = sizes[0];
+        for (size_t i = 1; i < COUNT_OF(sizes); i++)
+            largest = *sizes[i] > *largest ? sizes[i] : largest;
+        *largest = *largest > 32 ? *largest * 7 / 8 / 16 * 16 : *largest / 2;
     }
-    return REFUSE(run->error,
-                  "the matrices take %s, and the GPU has %s to give; m,n,k = %ld,%ld,%ld would fit",
-                  text_of_bytes(bytes).text, text_of_bytes((double)usable).text, fitting[0],
-                  fitting[1], fitting[2]);
+    return REFUSE(
+        run->error,
+        "the matrices take %s, and the GPU has %s to give; m,n,k = %ld,%ld,%ld%s would fit",
+        text_of_bytes(bytes_of(problem)).text, text_of_bytes((double)usable).text, fitting.m,
+        fitting.n, fitting.k,
+        problem->batch > 1 ? arena_printf(run->arena, " in a batch of %ld", fitting.batch) : "");
 }
 
 static struct matrix matrix_of(const struct gemm_problem *problem, void *data, enum element type,

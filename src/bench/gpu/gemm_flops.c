@@ -30,8 +30,8 @@ static const struct {
 static const struct option_spec options[] = {
     {PARAMETER(precision), "Types to multiply in; unset, all that the GPU has",
      .choices = precisions},
-    {PARAMETER(m), "Rows of the product; unset, 16384, or less on a small GPU", .least = 1,
-     .most = INT32_MAX},
+    {PARAMETER(m), "Rows of the product; unset, 16384, or less where that is too large or too slow",
+     .least = 1, .most = INT32_MAX},
     {PARAMETER(n), "Columns of the product; likewise", .least = 1, .most = INT32_MAX},
     {PARAMETER(k), "Terms in each sum; likewise", .least = 1, .most = INT32_MAX},
     {PARAMETER(num_warmup), "Untimed products; unset, until the readings settle"},
@@ -50,8 +50,17 @@ static const struct metric metrics[] = {
     {0},
 };
 
-static long size_or_default(long given, const struct gpu *gpu) {
-    return given != OPTION_UNSET ? given : gemm_side_within(16384, gpu->info.memory_bytes);
+// A graphics chip would take half a minute over one such product in FP64.
+static long usual_side(const struct gpu *gpu, enum gpu_math math) {
+    double rate = 1e12 * gpu_math_ceiling(&gpu->info, math, gpu->info.rated_mhz);
+    long side = gemm_side_within(16384, gpu->info.memory_bytes);
+    while (rate > 0 && 2 * pow((double)side, 3) > 1.5 * rate)
+        side /= 2;
+    return side;
+}
+
+static long given_or(long given, long usual) {
+    return given != OPTION_UNSET ? given : usual;
 }
 
 static void run_type(struct bench_run *run, size_t index) {
@@ -63,9 +72,9 @@ static void run_type(struct bench_run *run, size_t index) {
         return;
     }
     enum gpu_math math = types[index].math;
-    long m = size_or_default(parameters->m, &gpu->device),
-         n = size_or_default(parameters->n, &gpu->device),
-         k = size_or_default(parameters->k, &gpu->device);
+    long side = usual_side(&gpu->device, math);
+    long m = given_or(parameters->m, side), n = given_or(parameters->n, side),
+         k = given_or(parameters->k, side);
     bool integer = math == MATH_TENSOR_INT8;
     struct gemm_test test = {
         .what = arena_printf(run->arena, "%s GEMM %s", types[index].label,

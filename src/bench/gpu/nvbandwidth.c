@@ -62,13 +62,14 @@ static const struct metric metrics[] = {
              "All that the others move to or from one GPU, or it to or from them"},
     [PAIR] = {"device_to_device_<kind>_gpu<gpu>_gpu<peer>_bw", "GB/s", BETTER_HIGHER,
               RESOURCE_PEER_LINK,
-              "The first GPU reads from or writes to the second. When bidirectional, both count"},
+              "The first GPU reads from or writes to the second. When bidirectional, only that "
+              "direction counts"},
     [HOST_LATENCY] = {"host_device_latency_sm_cpu0_gpu<gpu>_lat", "ns", BETTER_LOWER,
                       RESOURCE_LINK_LATENCY, "One load from host memory"},
     [PEER_LATENCY] = {"device_to_device_latency_sm_gpu<gpu>_gpu<peer>_lat", "ns", BETTER_LOWER,
                       RESOURCE_LINK_LATENCY, "One load from the second GPU's memory"},
     [SUM] = {"<case>_sum_bw", "GB/s", BETTER_HIGHER, RESOURCE_NONE,
-             "Over the case's cells, unless one failed"},
+             "Over the case's cells, unless one is missing"},
     {0},
 };
 
@@ -163,9 +164,11 @@ static void test_pair(struct sweep *sweep, struct bench_gpu *gpu, struct bench_g
     struct copy_test test = {says(sweep, "read") ? "GPU to GPU read" : "GPU to GPU write", name,
                              &metrics[PAIR]};
     add_peer_flow(sweep, &test, gpu, peer);
-    if (says(sweep, "bidirectional"))
+    if (says(sweep, "bidirectional")) {
         add_peer_flow(sweep, &test, peer, gpu);
-    measure_cell(sweep, test, test.flows.count);
+        test.flows.items[1].background = true;
+    }
+    measure_cell(sweep, test, 1);
 }
 
 static void copy_with_peers(struct sweep *sweep, struct bench_gpu *gpu) {
@@ -175,9 +178,11 @@ static void copy_with_peers(struct sweep *sweep, struct bench_gpu *gpu) {
     struct copy_test fan = {labels[one_works][says(sweep, "read")], cell_name(sweep, NULL, gpu),
                             &metrics[FAN]};
     FOR_EACH (peer, sweep->run->gpus) {
-        if (peer == gpu || !copy_engine_connect(sweep->engine, gpu, peer))
+        if (peer == gpu)
             continue;
-        if (says(sweep, "device_to_device"))
+        if (!copy_engine_connect(sweep->engine, gpu, peer))
+            sweep->spoilt = true;
+        else if (says(sweep, "device_to_device"))
             test_pair(sweep, gpu, peer);
         else
             add_peer_flow(sweep, &fan, one_works ? gpu : peer, one_works ? peer : gpu);

@@ -102,10 +102,11 @@ static bool make_system(struct bench_run *run, struct arena *scope, const intege
                         struct system *system) {
     const struct parameters *parameters = run->parameters;
     double fitting = fmax(floor(sqrt((double)host_usable_bytes() / sizeof(double))) - 32, 1);
-    double wanted =
-        parameters->problemSize != OPTION_UNSET
-            ? (double)parameters->problemSize
-            : 64 * floor(fmin(4096 * cbrt((double)cores->count), fmax(fitting / 2, 64)) / 64);
+    double wanted = parameters->problemSize != OPTION_UNSET
+                        ? (double)parameters->problemSize
+                        : 64 * floor(fmin(4096 * cbrt((double)cores->count),
+                                          fmax(sqrt((double)bench_host_share(run) / 32), 64)) /
+                                     64);
     if (wanted > fitting)
         return REFUSE(run->error,
                       "%.0f equations take %s of memory; the largest problemSize that fits is %.0f",

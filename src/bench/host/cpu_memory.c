@@ -57,7 +57,7 @@ static struct loop_counts counts_of(const struct bench_run *run) {
 static size_t array_bytes(const struct bench_run *run, const integer_list *cores) {
     const struct parameters *parameters = run->parameters;
     return parameters->size != OPTION_UNSET ? (size_t)parameters->size
-                                            : memory_default_bytes(run->topology, cores);
+                                            : memory_default_bytes(run, cores);
 }
 
 struct mix_job {

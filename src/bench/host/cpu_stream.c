@@ -67,7 +67,7 @@ static bool run_cpu_stream(struct bench_run *run) {
     integer_list cores =
         parameters->cores.count ? parameters->cores : memory_all_cores(run->arena, topology);
     size_t bytes = parameters->size != OPTION_UNSET ? (size_t)parameters->size
-                                                    : memory_default_bytes(topology, &cores);
+                                                    : memory_default_bytes(run, &cores);
     struct stream_job job;
     if (!memory_arrays_make(run, run->arena, &cores, &parameters->numa_mem_nodes, bytes, false,
                             &job.arrays))

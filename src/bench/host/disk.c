@@ -37,12 +37,13 @@ static const char write_help[] = "Timed seconds; 0 is off";
 static const struct option_spec options[] = {
     {PARAMETER(block_devices),
      "Block devices, or directories to put a scratch file in. Several ranks share them out"},
-    {PARAMETER(destroy_data), "Allow write jobs on a block device that is not in use"},
+    {PARAMETER(destroy_data),
+     "Allow write jobs on a block device that is not in use and holds no file system"},
     {PARAMETER(file_size), "Bytes in a scratch file; unset, 1 GiB, or half of what is free",
      .least = 1 << 20},
     {PARAMETER(enable_seq_precond), "First write the whole target twice"},
     {PARAMETER(rand_precond_time), "Then write at random for this many seconds", "0", .most = 1e7},
-    {PARAMETER(verify), "No effect: the data is always checked"},
+    {PARAMETER(verify), "No effect: what assay wrote is always checked, and nothing else can be"},
     JOB_OPTIONS(0, "seq_read", read_help, NULL, "1"),
     JOB_OPTIONS(1, "seq_write", write_help, "0", "1"),
     JOB_OPTIONS(2, "seq_readwrite", write_help, "0", "1"),
@@ -110,8 +111,11 @@ static void report_direction(struct bench_run *run, const struct disk_test *test
     double share = (double)own->total / (double)(own->total + outcome->latencies[!direction].total);
     struct reading reading = bench_reading(run, &metrics[IOPS], &outcome->measurement, share);
     reading.remark =
-        arena_printf(run->arena, "%s MB/s",
-                     text_of_figure(reading.value * (double)test->job.block_bytes * 1e-6).text);
+        arena_printf(run->arena, "%s MB/s%s",
+                     text_of_figure(reading.value * (double)test->job.block_bytes * 1e-6).text,
+                     direction == DISK_READS && !test->job.content_known
+                         ? "; the data is not ours, so it is unchecked"
+                         : "");
     bench_report(run, reading, "%s_iops", name);
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
         bench_report(run,

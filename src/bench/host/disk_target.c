@@ -58,14 +58,31 @@ static bool overlaps(struct arena *scope, const char *path, const char *place) {
     return text_starts_with(other, place) || text_starts_with(place, other);
 }
 
+// Of the real system, whatever ASSAY_SYSTEM_ROOT says: the device is a real one.
+static const char *text_of_kernel_file(struct arena *scope, const char *path) {
+    struct error ignored;
+    size_t size = 0;
+    char *text = file_read(scope, path, PATH_MAX, &size, &ignored);
+    return text ? strsep(&text, "\n") : NULL;
+}
+
 // An exclusive open fails on a mounted or stacked device. These users it does not notice.
 static bool require_no_users(struct arena *scope, const char *path, dev_t device,
                              struct error *error) {
     const char *place = place_of(scope, device);
     text_list loops = file_glob(scope, "/sys/block/loop*/loop/backing_file");
-    FOR_EACH (loop, loops)
-        if (overlaps(scope, system_text(scope, "%s", *loop), place))
+    const char *own_file =
+        text_of_kernel_file(scope, arena_printf(scope, "%sloop/backing_file", place));
+    own_file =
+        own_file ? own_file
+                 : text_of_kernel_file(scope, arena_printf(scope, "%s../loop/backing_file", place));
+    size_t on_own_file = 0;
+    FOR_EACH (loop, loops) {
+        const char *file = text_of_kernel_file(scope, *loop);
+        on_own_file += own_file && text_equal(file, own_file);
+        if (on_own_file > 1 || overlaps(scope, file, place))
             return REFUSE(error, "%s is in use by a loop device, so it is not written to", path);
+    }
     text_list open_files = file_glob(scope, "/proc/[0-9]*/fd/*");
     FOR_EACH (file, open_files) {
         // Only a device's link is followed: a file on a dead mount would hang us.
@@ -76,6 +93,36 @@ static bool require_no_users(struct arena *scope, const char *path, dev_t device
             return REFUSE(error, "%s is in use by process %ld, so it is not written to", path,
                           process);
     }
+    return true;
+}
+
+// Device names change from boot to boot, so a line in a config is not enough to wipe a used disk.
+static bool require_blank(struct arena *scope, const char *path, int file, struct error *error) {
+    enum { HEAD_BYTES = 128 << 10 };
+    static const struct {
+        size_t offset;
+        const char *magic, *what;
+    } signatures[] = {
+        {510, "\x55\xaa", "a partition table or boot sector"},
+        {1080, "\x53\xef", "an ext file system"},
+        {0, "XFSB", "an XFS file system"},
+        {0x10040, "_BHRfS_M", "a Btrfs file system"},
+        {512, "LABELONE", "an LVM volume"},
+        {0, "LUKS\xba\xbe", "an encrypted volume"},
+        {4096, "\xfc\x4e\x2b\xa9", "part of a RAID array"},
+        {4086, "SWAPSPACE2", "swap space"},
+        {0, "bluestore block device", "Ceph data"},
+    };
+    char *head = aligned_alloc(4096, HEAD_BYTES);
+    arena_defer(scope, free, head);
+    if (!head || pread(file, head, HEAD_BYTES, 0) != HEAD_BYTES)
+        return FAIL(error, "cannot read the start of %s", path);
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (memcmp(head + signatures[i].offset, signatures[i].magic, strlen(signatures[i].magic)) ==
+            0)
+            return REFUSE(
+                error, "%s holds %s, so it is not written to; if that may go, clear it with wipefs",
+                path, signatures[i].what);
     return true;
 }
 
@@ -98,7 +145,9 @@ static bool open_device(struct arena *scope, const struct disk_request *request,
     keep_open(scope, target, file);
     off_t end = lseek(file, 0, SEEK_END);
     target->bytes = (uint64_t)MAX(end, 0) / mebibyte * mebibyte;
-    return target->bytes || FAIL(error, "%s holds less than 1 MiB", request->path);
+    if (!target->bytes)
+        return FAIL(error, "%s holds less than 1 MiB", request->path);
+    return !request->writes || require_blank(scope, request->path, file, error);
 }
 
 static bool open_scratch(struct arena *scope, const struct disk_request *request,

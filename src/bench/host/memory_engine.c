@@ -8,16 +8,16 @@ const struct pace host_memory_pace = {.window_seconds = 0.005,
                                       .least_windows = 10,
                                       .quiet_stretch = 5};
 
-size_t memory_default_bytes(const struct topology *topology, const integer_list *processors) {
+size_t memory_default_bytes(const struct bench_run *run, const integer_list *processors) {
     size_t cache_bytes = 0;
-    FOR_EACH (node, topology->nodes) {
+    FOR_EACH (node, run->topology->nodes) {
         bool used = false;
         FOR_EACH (core, node->cores)
             FOR_EACH (processor, *processors)
                 used |= *core == *processor;
         cache_bytes += used ? node->cache_bytes : 0;
     }
-    return MIN(MAX(4 * cache_bytes, (size_t)256 << 20), host_usable_bytes() / 6);
+    return MIN(MAX(4 * cache_bytes, (size_t)256 << 20), bench_host_share(run) / 6);
 }
 
 integer_list memory_all_cores(struct arena *arena, const struct topology *topology) {

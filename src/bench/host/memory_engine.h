@@ -14,7 +14,7 @@ struct memory_arrays {
 };
 
 // Bytes in an array that the caches of `processors` cannot hold, as far as memory allows.
-size_t memory_default_bytes(const struct topology *topology, const integer_list *processors);
+size_t memory_default_bytes(const struct bench_run *run, const integer_list *processors);
 integer_list memory_all_cores(struct arena *arena, const struct topology *topology);
 // The one NUMA node that the process keeps to, as a part; NULL when it spans several.
 const char *host_part(struct arena *arena, const struct topology *topology);

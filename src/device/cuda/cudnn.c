@@ -20,13 +20,15 @@ struct algorithm {
 
 // By the tensor that is computed. The unfused form of Winograd's method follows the fused one.
 static const struct {
-    int count, winograd;
+    int count, first_transform, winograd;
     unsigned varying; // a bit for each algorithm that sums with atomics
 } families[ROLES] = {
-    [ROLE_OUTPUT] = {CUDNN_CONVOLUTION_FWD_ALGO_COUNT, CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD, 0},
-    [ROLE_INPUT] = {CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD,
+    [ROLE_OUTPUT] = {CUDNN_CONVOLUTION_FWD_ALGO_COUNT, CUDNN_CONVOLUTION_FWD_ALGO_FFT,
+                     CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD, 0},
+    [ROLE_INPUT] = {CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT,
+                    CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD,
                     1U << CUDNN_CONVOLUTION_BWD_DATA_ALGO_0},
-    [ROLE_FILTER] = {CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT,
+    [ROLE_FILTER] = {CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT,
                      CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD,
                      1U << CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 |
                          1U << CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3},
@@ -133,10 +135,13 @@ static bool offer(struct arena *scope, struct plan *plan, int number, const char
         return REFUSE(error, "algorithm %d wants more workspace than the GPU has free", number);
     plan->workspace_bytes = bytes > plan->workspace_bytes ? bytes : plan->workspace_bytes;
     struct algorithm algorithm = {plan, number};
+    bool varies = families[convolution->tensors.result].varying >> number & 1;
     LIST_ADD(scope, convolution->algorithms,
-             (struct gpu_algorithm){{enqueue, arena_copy(scope, &algorithm, sizeof algorithm)},
-                                    families[convolution->tensors.result].varying >> number & 1,
-                                    remark});
+             (struct gpu_algorithm){
+                 {enqueue, arena_copy(scope, &algorithm, sizeof algorithm)},
+                 varies,
+                 remark,
+                 number >= families[convolution->tensors.result].first_transform && !varies});
     return true;
 }
 
@@ -147,8 +152,7 @@ static void offer_algorithms(struct arena *scope, struct plan *plan, struct erro
         for (int number = 0; number < families[result].count; number++)
             offer(scope, plan, number, arena_printf(scope, "algorithm %d was the fastest", number),
                   error);
-    } else if (!offer(scope, plan, wanted, NULL, error) && error->kind == ERROR_UNSUPPORTED &&
-               wanted == families[result].winograd) {
+    } else if (!offer(scope, plan, wanted, NULL, error) && wanted == families[result].winograd) {
         offer(scope, plan, wanted + 1,
               arena_printf(scope, "cuDNN has no algorithm %d here, so its unfused form, %d, ran",
                            wanted, wanted + 1),
