@@ -30,7 +30,7 @@ fetch_wheels() {
     echo "Fetching $*"
     python3 -m pip --version &>/dev/null || apt_install python3-pip ca-certificates
     rm -rf "$staging"
-    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
         --target "$staging" "$@" || return
     cp -alf "$staging/nvidia" "$toolkit/"
     rm -rf "$staging"

@@ -51,6 +51,12 @@ static bool next_event(struct reader *reader) {
     if (parser->error == YAML_READER_ERROR)
         return REFUSE_AT(&reader->place, reader->error, "%s; save the file as UTF-8 text",
                          parser->problem);
+    const char *line = reader->text;
+    for (size_t i = 0; i < parser->problem_mark.line && strchr(line, '\n'); i++)
+        line = strchr(line, '\n') + 1;
+    if (line[strspn(line, " ")] == '\t')
+        return REFUSE_AT(&reader->place, reader->error,
+                         "broken YAML: indent with spaces, not tabs");
     if (parser->context && reader->counts_lines)
         return REFUSE_AT(&reader->place, reader->error,
                          "broken YAML: %s, %s that began on line %zu", parser->problem,

@@ -108,22 +108,20 @@ static bool is_library_crash(const struct launch *launch, const struct problem *
 static void judge_problem(struct docket *docket, struct launch *launch,
                           const struct problem *problem) {
     const char *name = launch->result.name;
-    if (problem->outcome >= OUTCOME_HUNG)
+    enum outcome outcome = problem->outcome;
+    if (outcome >= OUTCOME_HUNG)
         accuse(docket, launch, problem, SEVERITY_DEFECT);
-    else if (is_library_crash(launch, problem))
-        docket_omit(docket, name, problem_text(docket->arena, problem), true);
-    else if (problem->outcome >= OUTCOME_FAILED)
+    else if (outcome >= OUTCOME_FAILED && !is_library_crash(launch, problem))
         judge_failure(docket, launch, problem);
-    else if (problem->outcome == OUTCOME_NO_LIBRARY)
+    else if (outcome > OUTCOME_NO_LIBRARY)
+        docket_omit(docket, name,
+                    outcome == OUTCOME_INTERRUPTED ? problem->why
+                                                   : problem_text(docket->arena, problem),
+                    true);
+    else if (outcome == OUTCOME_NO_LIBRARY || !launch->result.readings.count)
         docket_omit(docket, name, problem->why, false);
-    else if (problem->outcome == OUTCOME_INTERRUPTED)
-        docket_omit(docket, name, problem->why, true);
-    else if (problem->outcome != OUTCOME_UNSUPPORTED)
-        docket_omit(docket, name, problem_text(docket->arena, problem), true);
     else if (problem->subject.peer)
         docket_omit(docket, "copies between some GPUs", problem->why, false);
-    else if (!launch->result.readings.count)
-        docket_omit(docket, name, problem->why, false);
 }
 
 static void note_pair(struct docket *docket, const struct subject *subject) {

@@ -9,7 +9,7 @@
 #include "measure/statistics.h"
 
 enum { AGREEING_WINDOWS = 3 };
-static const double longest_rest = 0.05;
+static const double longest_rest = 0.15;
 
 struct session {
     struct arena *arena;
@@ -72,6 +72,9 @@ static bool take_exactly(struct session *session, long iterations) {
 static bool last_windows_agree(const struct session *session) {
     if (session->samples.count < AGREEING_WINDOWS)
         return false;
+    if (session->harness->pace
+            .quiet_stretch) // they may never agree, and slow ones are dropped later
+        return true;
     double least = INFINITY, most = 0;
     for (size_t i = session->samples.count - AGREEING_WINDOWS; i < session->samples.count; i++) {
         least = fmin(least, session->samples.items[i]);
@@ -86,8 +89,11 @@ static bool warm_up(struct session *session, long *iterations) {
         if (!take(session, *iterations))
             return false;
         bool agreed = last_windows_agree(session);
-        if (agreed || (session->spent > session->harness->pace.time_cap / 2 &&
-                       session->samples.count >= AGREEING_WINDOWS)) {
+        const struct pace *pace = &session->harness->pace;
+        if (session->spent >= pace->least_warmup &&
+            (agreed ||
+             (session->spent > pace->time_cap / 2 && session->samples.count >= AGREEING_WINDOWS))) {
+            session->spent -= pace->least_warmup;
             keep_last(session, agreed ? AGREEING_WINDOWS : 0);
             return true;
         }

@@ -32,6 +32,7 @@ struct pace {
     double precision;     // wanted half-width of the median's interval, as a share of it
     double time_cap;      // seconds
     size_t least_windows;
+    double least_warmup;     // seconds, on top of the time cap
     size_t least_when_noisy; // windows, even past the time cap
     // Where other users can only slow the work: windows far slower than the fastest run of this
     // many are left out. 0 takes them all.

@@ -39,7 +39,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(START, const void *alpha, const void *
                                n,
                                k,
                                batch,
-                               *(const float *)beta,
+                               (double)*(const float *)beta,
                                200});
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -36,11 +36,12 @@ TEST(own_keys_beat_merged_ones_and_the_first_merge_wins) {
 }
 
 TEST(faults_are_placed_by_line) {
-    static const char *const cases[][2] = {{"a: 1\na: 2", "already on line 1"},
-                                           {"a: 1\nb: *c", "a.yaml:2"},
-                                           {"a: 1\n\tb: 2", "a.yaml:2"},
-                                           {"a: 1\n---\nb: 2", "second document"},
-                                           {"a: &a [*a]", "a.yaml:1"}};
+    static const char *const cases[][2] = {
+        {"a: 1\na: 2", "already on line 1"},
+        {"a: 1\nb: *c", "a.yaml:2"},
+        {"a:\n\tb: 2", "a.yaml:2: broken YAML: indent with spaces"},
+        {"a: 1\n---\nb: 2", "second document"},
+        {"a: &a [*a]", "a.yaml:1"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_null(parse(cases[i][0]));
         assert_error_has(cases[i][1]);

@@ -121,6 +121,7 @@ static bool measure_case(struct bench_run *run, struct arena *scope, void *state
         gpu,
         convolution->algorithms,
         .always_search = true,
+        .least_warmup = 0.25,
         .counts = {warmup, -1, shared->num_in_step, shared->num_steps},
         .search_counts = FREE_LOOP_COUNTS,
         .check_samples = {enqueue_check, &check},

@@ -151,7 +151,8 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
         {enqueue_check, &check},
         gemm->out,
         (size_t)element_array_bytes(p->out_type, elements(p, p->m, p->n)),
-        p->accumulates};
+        p->accumulates,
+        p->call == GEMM_BY_HEURISTIC ? 0 : 0.08};
     bool right = verified_work_measure(run, scope, &verified);
     test->wrong_share = (double)verified.wrong_samples / (double)check.samples;
     return right && report(run, test, &verified.measurement);

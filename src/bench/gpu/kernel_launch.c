@@ -24,8 +24,11 @@ static const struct metric metrics[] = {
     {0},
 };
 
-static const struct pace pace = {
-    .window_seconds = 0.002, .precision = 0.003, .time_cap = 0.15, .least_windows = 30};
+static const struct pace pace = {.window_seconds = 0.002,
+                                 .precision = 0.003,
+                                 .time_cap = 0.15,
+                                 .least_windows = 30,
+                                 .least_warmup = 0.1};
 
 struct launches {
     struct gpu_queue *queue;

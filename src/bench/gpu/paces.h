@@ -22,6 +22,6 @@ static const struct pace memory_pace = {
 // Whatever else uses the host slows its link, by half at times and for a tenth of a second or more.
 static const struct pace host_link_pace = {.window_seconds = 0.005,
                                            .precision = 0.003,
-                                           .time_cap = 0.7,
+                                           .time_cap = 0.55,
                                            .least_windows = 24,
                                            .quiet_stretch = 8};

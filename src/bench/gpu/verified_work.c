@@ -92,6 +92,7 @@ static bool measure_chosen(struct bench_run *run, struct arena *scope,
     struct error *error = run->error;
     struct gpu *gpu = verified->gpu;
     struct harness harness = bench_harness(run, burst_pace, verified->counts);
+    harness.pace.least_warmup = verified->least_warmup;
     struct lane lane = {&gpu->queue, {enqueue_call, &(struct calls){verified}}, .replays = true};
     struct tally first, last;
 

@@ -12,10 +12,15 @@ struct verified_work {
     double slow_seconds;
     bool always_search;
     struct loop_counts counts, search_counts;
+
     struct gpu_work check_samples; // recomputes some of the output, into the GPU's tally
     void *out;
     size_t out_bytes;
     bool accumulates; // it adds to its output
+
+    // After a change of work the GPU takes up to a quarter of a second to settle on a clock, which
+    // moves a short call by 2%.
+    double least_warmup;
 
     // What came of it.
     const struct gpu_algorithm *chosen;
