@@ -36,6 +36,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "src/cli/|src/device/cuda/image.c")
 add_library(core OBJECT ${sources})
 target_link_libraries(core PUBLIC ${archives} m pthread dl)
+file(GLOB page_files src/report/page/*)
+set_source_files_properties(src/report/page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+    COMPILE_OPTIONS -Wa,-I${PROJECT_SOURCE_DIR}/src)
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(commands OBJECT ${command_sources})
 

@@ -2,7 +2,7 @@
 export CUDA
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DASSAY_CUDA=$(if $(filter no,$(CUDA)),OFF,ON)
 
-.PHONY: all run test test-sanitized test-gpu lint format docs clean
+.PHONY: all run test test-sanitized test-browser test-gpu lint format docs clean
 
 all:
 	@scripts/setup.sh build
@@ -23,6 +23,10 @@ test-sanitized:
 	@$(CONFIGURE) -B build/sanitized -DASSAY_TESTS=ON -DASSAY_SANITIZE=ON $(FLAGS)
 	@ninja -C build/sanitized
 	tests/run.sh build/sanitized
+
+test-browser: all
+	@scripts/setup.sh test browser
+	BUILD=$(CURDIR)/build bats tests/browser
 
 test-gpu: all
 	@scripts/setup.sh test

@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # Times assay through its command line, beside the peers whose paths are given, and prints Markdown.
 #
-# usage: bench/run.sh [--assay PATH] [--config FILE] [--keep FOLDER] [PEER PATH]... [SECTION]...
+# usage: bench/run.sh [--assay PATH] [--config FILE] [--keep FOLDER] [--fleet FOLDER] [PEER PATH]... [SECTION]...
 # peers: --sb, --gpu_copy and --cublaslt_gemm (SuperBench and its programs), --nvbandwidth, --stream, --fio
-# sections: times check steadiness accuracy nvbandwidth host; all by default
+# sections: times check steadiness accuracy nvbandwidth host analysis; all by default
+# --fleet holds results-summary.jsonl, diagnosis.yaml, summary.yaml and baseline.json.
 # shellcheck disable=SC2016 # jq has variables too
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 declare -A path=([assay]=$here/../build/assay [config]=$here/gpu.yaml)
 usage() {
-    sed -n '4,6s/^# //p' "$0" >&2
+    sed -n '4,7s/^# //p' "$0" >&2
     exit 2
 }
 while [[ ${1:-} == --* ]]; do
-    [[ $# -ge 2 && $1 =~ ^--(assay|config|keep|sb|gpu_copy|cublaslt_gemm|nvbandwidth|stream|fio)$ ]] || usage
+    [[ $# -ge 2 && $1 =~ ^--(assay|config|keep|fleet|sb|gpu_copy|cublaslt_gemm|nvbandwidth|stream|fio)$ ]] || usage
     path[${1#--}]=$(realpath "$2")
     shift 2
 done
@@ -141,7 +142,32 @@ section_host() {
     done
 }
 
-(($#)) || set -- times check steadiness accuracy nvbandwidth host
+# Prints "seconds | peak MB". A defect in the fleet is no failure here.
+time_and_memory() {
+    command time --quiet --format '%e %M' --output usage "$@" &>last || (($? == 1))
+    awk '{printf "%s | %.0f", $1, $2 / 1000}' usage
+}
+
+section_analysis() {
+    [[ ${path[fleet]:-} ]] || return 0
+    local job words peer fleet=${path[fleet]} rules=()
+    heading "Analysis of $(wc -l <"$fleet/results-summary.jsonl") nodes" "Command | Seconds | MB | SuperBench, s | MB"
+    for job in "diagnosis --output-file-format "{json,excel} summary generate-baseline outliers report; do
+        read -ra words <<<"$job"
+        case $job in
+        diagnosis*) rules=(-r "$fleet/diagnosis.yaml" -b "$fleet/baseline.json") ;;
+        summary) rules=(-r "$fleet/summary.yaml") ;;
+        generate*) rules=(-sr "$fleet/summary.yaml") ;;
+        *) rules=() ;;
+        esac
+        words=(result "${words[@]}" -d "$fleet/results-summary.jsonl" "${rules[@]}" --output-dir analysis)
+        peer=" | "
+        [[ -z ${path[sb]:-} || ${#rules[@]} == 0 ]] || peer=$(time_and_memory "${path[sb]}" "${words[@]}")
+        echo "| $job | $(time_and_memory "${path[assay]}" "${words[@]}") | $peer |"
+    done
+}
+
+(($#)) || set -- times check steadiness accuracy nvbandwidth host analysis
 for section; do
     declare -F "section_$section" >/dev/null || usage
 done

@@ -10,6 +10,10 @@ clang-format --dry-run --Werror {src,tests}/**/*.{c,h,cu,cuh}
 echo "shellcheck"
 shellcheck --external-sources .ci/run {scripts,tests,bench}/**/*.{sh,bash,bats}
 
+echo "eslint and tsc"
+NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 src/report/page
+tsc --noEmit --allowJs --checkJs --noImplicitAny --target es2020 src/report/page/*.js
+
 echo "Our declarations against the vendors' headers"
 includes=(-Isrc)
 for folder in build/toolkit/nvidia/*/include "${CUDA_HOME:-/usr/local/cuda}/include"; do

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for each named job: build, test, lint.
+# Installs what is missing for each named job: build, test, browser, lint.
 # System packages come from apt. NVIDIA's own packages go into build/toolkit, where the build and
 # the program look for them.
 set -euo pipefail
@@ -108,20 +108,23 @@ for job; do
     case $job in
     build)
         apt_install gcc g++ libc6-dev cmake ninja-build libyaml-dev libjson-c-dev libpcre2-dev \
-            libuv1-dev libhwloc-dev liburing-dev libopenblas0-pthread
+            libuv1-dev libhwloc-dev liburing-dev libopenblas0-pthread libxlsxwriter-dev
         [[ ${CUDA:-} == no ]] || set_up_cuda
         ;;
     test)
-        apt_install libcmocka-dev bats jq procps
+        apt_install libcmocka-dev bats jq procps unzip
+        ;;
+    browser)
+        apt_install chromium
         ;;
     lint)
-        apt_install clang-format clang-tidy shellcheck
+        apt_install clang-format clang-tidy shellcheck eslint node-typescript
         has_header nvml.h || fetch_wheels 'nvidia-nvml-dev==13.0.*'
         has_header cublasLt.h || fetch_wheels 'nvidia-cublas==13.1.*'
         has_header cudnn.h || fetch_wheels 'nvidia-cudnn-cu13==9.*'
         ;;
     *)
-        echo "usage: $0 [build] [test] [lint]" >&2
+        echo "usage: $0 [build] [test] [browser] [lint]" >&2
         exit 2
         ;;
     esac

@@ -8,11 +8,13 @@
 #include <cuda.h>
 #include <cudnn.h>
 #include <nvml.h>
+#include <xlsxwriter.h>
 
 #include "vendor/cublas_api.h"
 #include "vendor/cuda_api.h"
 #include "vendor/cudnn_api.h"
 #include "vendor/nvml_api.h"
+#include "vendor/xlsxwriter_api.h"
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name);
 #define FUNCTION(result, name, parameters)                                                         \
@@ -42,3 +44,6 @@ CUBLAS_FUNCTIONS(FUNCTION)
 
 CUDNN_CONSTANTS(CONSTANT)
 CUDNN_FUNCTIONS(FUNCTION)
+
+XLSX_CONSTANTS(CONSTANT)
+XLSX_FUNCTIONS(FUNCTION)

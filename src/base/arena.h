@@ -54,3 +54,4 @@ void *arena_grow_list(struct arena *arena, void *items, size_t count, size_t *ca
 typedef LIST(const char *) text_list;
 typedef LIST(long) integer_list;
 typedef LIST(double) number_list;
+typedef LIST(size_t) index_list;

@@ -33,18 +33,28 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *siz
     return problem || total > limit ? NULL : text;
 }
 
-bool file_write(const char *path, const char *text, struct error *error) {
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%d.part", path, getpid());
-    FILE *file = fopen(draft, "wxe");
-    if (!file)
-        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    bool written = fputs(text, file) >= 0;
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+bool draft_open(struct draft *draft, const char *path, struct error *error) {
+    snprintf(draft->draft_path, sizeof draft->draft_path, "%s.%d.part", path, getpid());
+    draft->path = path;
+    draft->file = fopen(draft->draft_path, "wxe");
+    return draft->file || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool draft_publish(struct draft *draft, struct error *error) {
+    bool written = !ferror(draft->file);
+    if (fclose(draft->file) == 0 && written && rename(draft->draft_path, draft->path) == 0)
         return true;
-    FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    unlink(draft);
+    FAIL(error, "cannot write %s: %s", draft->path, strerror(errno));
+    unlink(draft->draft_path);
     return false;
+}
+
+bool file_write(const char *path, const char *text, struct error *error) {
+    struct draft draft;
+    if (!draft_open(&draft, path, error))
+        return false;
+    fputs(text, draft.file);
+    return draft_publish(&draft, error);
 }
 
 bool file_make_directories(const char *path, struct error *error) {

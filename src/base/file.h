@@ -2,12 +2,24 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include <limits.h>
+#include <stdio.h>
 
 // Reads a file or pipe of at most `limit` bytes. The text is followed by a NUL.
 char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size,
                 struct error *error);
 // Writes the file whole under another name and renames it into place.
 bool file_write(const char *path, const char *text, struct error *error);
+// The same for a text too long to hold: write to `file`, then publish it.
+struct draft {
+    FILE *file;
+    const char *path;
+    char draft_path[PATH_MAX + 32];
+};
+
+bool draft_open(struct draft *draft, const char *path, struct error *error);
+bool draft_publish(struct draft *draft, struct error *error);
+
 bool file_make_directories(const char *path, struct error *error);
 
 // A path under /sys, /proc or /dev. ASSAY_SYSTEM_ROOT replaces the root, to replay a machine.

@@ -121,3 +121,56 @@ bool json_write_file(const char *path, json_object *value, struct error *error) 
     arena_release(&scope);
     return written;
 }
+
+// Returns what follows the next key of a valid flat object, or NULL.
+static const char *next_key(const char *text, const char **key) {
+    while ((*key = strchr(text, '"'))) {
+        for (text = *key + 1; *(text += strcspn(text, "\"\\")) == '\\';)
+            text += 2;
+        if (!*text++)
+            break;
+        const char *after = *text == ':' ? text : text + strspn(text, " \t\r\n");
+        if (*after == ':')
+            return text;
+    }
+    return NULL;
+}
+
+// json-c keeps the last of two equal keys without a word. Its keys stay in order of first sight.
+static bool require_distinct_keys(const char *text, json_object *object, struct error *error) {
+    const char *key = NULL;
+    int count = 0;
+    for (const char *rest = text; (rest = next_key(rest, &key));)
+        count++;
+    if (count == json_object_object_length(object))
+        return true;
+    json_object_object_foreach (object, name, value) {
+        (void)value;
+        text = next_key(text, &key);
+        if (!text || ((size_t)(text - key) != strlen(name) + 2 || !text_starts_with(key + 1, name)))
+            return REFUSE(error, "the key %.*s is given twice", text ? (int)(text - key) : 0, key);
+    }
+    text = next_key(text, &key);
+    return REFUSE(error, "the key %.*s is given twice", text ? (int)(text - key) : 0, key);
+}
+
+json_object *json_parse_flat(const char *text, size_t length, struct error *error) {
+    size_t bom = text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    json_tokener *tokener = json_tokener_new_ex(2);
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+    json_object *object = json_tokener_parse_ex(tokener, text + bom, (int)(length - bom));
+    enum json_tokener_error problem = json_tokener_get_error(tokener);
+    size_t end = json_tokener_get_parse_end(tokener);
+    json_tokener_free(tokener);
+    if (problem == json_tokener_continue)
+        REFUSE(error, "the JSON is cut short");
+    else if (problem == json_tokener_error_depth ||
+             (problem == json_tokener_success && !json_object_is_type(object, json_type_object)))
+        REFUSE(error, "expected one JSON object of names and single values");
+    else if (problem != json_tokener_success)
+        REFUSE(error, "broken JSON at byte %zu: %s", end + 1, json_tokener_error_desc(problem));
+    else if (require_distinct_keys(text + bom, object, error))
+        return object;
+    json_object_put(object);
+    return NULL;
+}

@@ -45,3 +45,7 @@ json_object *json_item(const json_object *array, size_t index);
 const char *json_line(json_object *value);
 const char *json_indented(json_object *value);
 bool json_write_file(const char *path, json_object *value, struct error *error);
+
+// Parses one object whose values are not nested and whose keys do not repeat. It may have a BOM,
+// NaN and Infinity. The caller releases it.
+json_object *json_parse_flat(const char *text, size_t length, struct error *error);

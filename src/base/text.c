@@ -14,6 +14,21 @@ bool text_list_has(const text_list *list, const char *text) {
     return false;
 }
 
+static int bytewise(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void text_list_sort_distinct(text_list *list) {
+    if (!list->count)
+        return;
+    qsort(list->items, list->count, sizeof *list->items, bytewise);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->count; i++)
+        if (!text_equal(list->items[i], list->items[kept - 1]))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
 text_list text_list_of(const char *const *null_terminated) {
     text_list list = {.items = (const char **)null_terminated};
     while (null_terminated[list.count])

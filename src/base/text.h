@@ -16,6 +16,8 @@ static inline bool text_starts_with(const char *text, const char *start) {
 }
 
 bool text_list_has(const text_list *list, const char *text);
+// Bytewise, and without repeats.
+void text_list_sort_distinct(text_list *list);
 text_list text_list_of(const char *const *null_terminated);
 // Empty pieces are left out.
 text_list text_split(struct arena *arena, const char *text, const char *separators);

@@ -17,20 +17,27 @@ const struct option_spec common_options[] = {
     {0},
 };
 
-const struct benchmark *benchmark_find(const char *name, struct error *error) {
-    struct arena scope = {0};
-    const struct benchmark *found = NULL;
-    text_list names = {0};
+const struct benchmark *benchmark_named(const char *name) {
+    static const char framework[] = "pytorch-";
     for (const struct benchmark *const *benchmark = benchmarks; *benchmark; benchmark++) {
-        LIST_ADD(&scope, names, (*benchmark)->name);
-        if (text_equal((*benchmark)->name, name) ||
-            text_equal((*benchmark)->name, arena_printf(&scope, "pytorch-%s", name)))
-            found = *benchmark;
+        const char *own = (*benchmark)->name;
+        if (text_equal(own, name) ||
+            (text_starts_with(own, framework) && text_equal(own + strlen(framework), name)))
+            return *benchmark;
     }
-    if (!found)
-        text_refuse_unknown(error, "benchmark", name, &names);
+    return NULL;
+}
+
+const struct benchmark *benchmark_find(const char *name, struct error *error) {
+    if (benchmark_named(name))
+        return benchmark_named(name);
+    struct arena scope = {0};
+    text_list names = {0};
+    for (const struct benchmark *const *benchmark = benchmarks; *benchmark; benchmark++)
+        LIST_ADD(&scope, names, (*benchmark)->name);
+    text_refuse_unknown(error, "benchmark", name, &names);
     arena_release(&scope);
-    return found;
+    return NULL;
 }
 
 struct option_set invocation_options(struct invocation *invocation) {

@@ -42,6 +42,8 @@ extern const struct option_spec common_options[];
 // Sorted by name; NULL-terminated.
 extern const struct benchmark *const benchmarks[];
 
+const struct benchmark *benchmark_named(const char *name);
+// The same, but it refuses an unknown name.
 const struct benchmark *benchmark_find(const char *name, struct error *error);
 
 // A benchmark with values for its parameters.

@@ -78,7 +78,7 @@ static int list_parameters(struct call *call) {
 }
 
 static bool take_name(struct call *call) {
-    const struct benchmark *benchmark = benchmark_find(call->operand, &call->error);
+    const struct benchmark *benchmark = benchmark_find(call->operands.items[0], &call->error);
     if (!benchmark)
         return false;
     call->state = invocation_new(call->arena, benchmark);
@@ -95,7 +95,7 @@ static void print_benchmark_help(struct call *call) {
 }
 
 static int run_one(struct call *call) {
-    struct entry entry = {call->operand, call->state};
+    struct entry entry = {call->operands.items[0], call->state};
     struct config config = {0};
     LIST_ADD(call->arena, entry.modes, (struct mode){.proc_num = 1});
     LIST_ADD(call->arena, config.entries, entry);

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "cli/running.h"
 #include "judge/judge.h"
+#include "report/fleet.h"
 #include "report/terminal.h"
 
 static const struct option_spec options[] = {
@@ -16,20 +17,13 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static int deliver(struct call *call, struct runner *runner, const struct node_verdict *verdict) {
-    static const int statuses[] = {[STATUS_OK] = EXIT_FIT,
-                                   [STATUS_WARN] = EXIT_FIT,
-                                   [STATUS_INCOMPLETE] = EXIT_INCOMPLETE,
-                                   [STATUS_DEFECTIVE] = EXIT_DEFECT};
-    json_object *json = json_owned(call->arena, verdict_to_json(verdict, 1));
-    const char *path = arena_printf(call->arena, "%s/verdict.json", runner->directory->path);
-    if (!json_write_file(path, json, &runner->first_error))
-        console_error(&call->console, "%s", runner->first_error.message);
+static int deliver(struct call *call, struct runner *runner, struct node_verdict *verdict) {
+    save_verdict(call, runner, verdict);
     if (call->global.output)
-        print_value(call, json_object_get(json), NULL);
+        print_value(call, fleet_verdict_to_json(&(struct fleet_verdict){verdict, 1}), NULL);
     else
         print_verdict(call->arena, stdout, verdict);
-    return status_at_end(runner, statuses[node_verdict_status(verdict)]);
+    return status_at_end(runner, exit_status_of(node_verdict_status(verdict)));
 }
 
 static int run_check(struct call *call) {
@@ -48,8 +42,7 @@ static int run_check(struct call *call) {
         fputs(document_to_yaml(call->arena, config.document), stdout);
         return EXIT_FIT;
     }
-    runner.directory = directory_open(call->arena, flags->output_dir, &config, false, &call->error);
-    if (!runner.directory)
+    if (!open_directory(call, &runner, &config, false))
         return status_of_early_end(call, &runner);
 
     runner.last_start = flags->budget ? started + seconds_of(flags->budget) : 0;

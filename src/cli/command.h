@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/options.h"
+#include "results/verdict.h"
 
 enum exit_status { EXIT_FIT = 0, EXIT_DEFECT = 1, EXIT_REFUSED = 2, EXIT_INCOMPLETE = 3 };
 
@@ -17,7 +18,7 @@ struct call {
     struct error error;
     struct global_flags global;
     void *flags;                         // the command's own
-    const char *operand;                 // the word before the flags, if it takes one
+    text_list operands;                  // the words before the flags
     struct option_group more_options[2]; // that the operand brings
     void *state;
 };
@@ -28,15 +29,17 @@ struct command {
     const struct option_spec *options;
     size_t flags_size;
     int (*run)(struct call *call);
-    const char *operand_name;
-    bool (*take_operand)(struct call *call);
+    const char *operand_names;
+    bool (*take_operands)(struct call *call); // optional
     void (*print_more_help)(struct call *call);
 };
 
+int exit_status_of(enum status status);
 // Prints call->error and returns EXIT_REFUSED.
 int refuse(struct call *call);
 // Takes over `value`, and prints it as -o asks or else as `usual_format`.
 void print_value(struct call *call, json_object *value, const char *usual_format);
 
 extern const struct command check_command, run_command, exec_command, benchmark_list_command,
-    benchmark_parameters_command, benchmark_run_command, version_command;
+    benchmark_parameters_command, benchmark_run_command, version_command, diagnosis_command,
+    summary_command, baseline_command, outliers_command, compare_command, report_command;

@@ -17,6 +17,12 @@ static const struct command *const commands[] = {
     &benchmark_list_command,
     &benchmark_parameters_command,
     &benchmark_run_command,
+    &diagnosis_command,
+    &summary_command,
+    &baseline_command,
+    &outliers_command,
+    &compare_command,
+    &report_command,
     &version_command,
     &reference_command,
 };
@@ -30,9 +36,15 @@ static const struct option_spec global_options[] = {
     {GLOBAL("verbose", verbose), "Also show what the workers print"},
     {GLOBAL("debug", debug), "The same as --verbose"},
     {GLOBAL("only-show-errors", only_show_errors), "Show no progress"},
-    {GLOBAL("query", query), "Refused where it would change the output: pipe -o json into jq"},
+    {GLOBAL("query", query), "Not supported: pipe -o json into jq"},
     {0},
 };
+
+int exit_status_of(enum status status) {
+    return status == STATUS_DEFECTIVE    ? EXIT_DEFECT
+           : status == STATUS_INCOMPLETE ? EXIT_INCOMPLETE
+                                         : EXIT_FIT;
+}
 
 int refuse(struct call *call) {
     console_error(&call->console, "%s", call->error.message);
@@ -45,8 +57,8 @@ void print_value(struct call *call, json_object *value, const char *usual_format
 }
 
 static const char *usage_of(struct arena *arena, const struct command *command) {
-    return command->operand_name
-               ? arena_printf(arena, "assay %s %s", command->name, command->operand_name)
+    return command->operand_names
+               ? arena_printf(arena, "assay %s %s", command->name, command->operand_names)
                : arena_printf(arena, "assay %s", command->name);
 }
 
@@ -96,7 +108,7 @@ static int print_help(struct call *call, const struct command *command) {
         print_options(call->arena, stdout, command->options, false);
         putchar('\n');
     }
-    if (call->operand)
+    if (call->state)
         command->print_more_help(call);
     puts("Every command takes:");
     print_options(call->arena, stdout, global_options, false);
@@ -109,16 +121,17 @@ static void drop_words(text_list *words, size_t count) {
 }
 
 static int invoke(struct call *call, const struct command *command, text_list words) {
-    if (command->operand_name && words.count && *words.items[0] != '-') {
-        call->operand = words.items[0];
-        drop_words(&words, 1);
-        if (!command->take_operand(call))
-            return refuse(call);
-    }
+    size_t wanted =
+        command->operand_names ? text_split(call->arena, command->operand_names, " ").count : 0;
+    for (; call->operands.count < wanted && words.count && *words.items[0] != '-';
+         drop_words(&words, 1))
+        LIST_ADD(call->arena, call->operands, words.items[0]);
+    if (call->operands.count && command->take_operands && !command->take_operands(call))
+        return refuse(call);
     call->flags = arena_allocate(call->arena, 1, command->flags_size);
     struct option_set options = {{{command->options, call->flags}, {global_options, &call->global}},
-                                 call->operand ? "parameter" : "flag",
-                                 .takes_prefixes = !call->operand};
+                                 call->state ? "parameter" : "flag",
+                                 .takes_prefixes = !call->state};
     options_reset(call->arena, &options);
     options.groups[2] = call->more_options[0];
     options.groups[3] = call->more_options[1];
@@ -126,11 +139,11 @@ static int invoke(struct call *call, const struct command *command, text_list wo
         return refuse(call);
     if (call->global.help)
         return print_help(call, command);
-    if (command->operand_name && !call->operand) {
+    if (call->operands.count < wanted) {
         REFUSE(&call->error, "usage: %s [flags]", usage_of(call->arena, command));
         return refuse(call);
     }
-    if (call->global.query) {
+    if (call->global.query && !text_starts_with(command->name, "result")) {
         REFUSE(&call->error, "--query is not supported; pipe -o json into jq");
         return refuse(call);
     }

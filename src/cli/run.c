@@ -1,4 +1,5 @@
 #include "cli/running.h"
+#include "judge/judge.h"
 #include "report/terminal.h"
 
 #define FLAG_CONFIG                                                                                \
@@ -51,11 +52,14 @@ static int run_config(struct call *call, bool uses_modes) {
         print_plan(call->arena, stdout, &runner.plan);
         return EXIT_FIT;
     }
-    runner.directory =
-        directory_open(call->arena, flags->output_dir, &config, !uses_modes, &call->error);
-    if (!runner.directory)
+    if (!open_directory(call, &runner, &config, !uses_modes))
         return status_of_early_end(call, &runner);
     runner_run(&runner);
+    if (uses_modes) {
+        struct node_verdict verdict;
+        judge_outcomes(call->arena, &runner.inventory, &runner.plan, &verdict);
+        save_verdict(call, &runner, &verdict);
+    }
     console_note(&call->console, COLOUR_NONE, "The files are in %s", runner.directory->path);
     return status_of_run(call, &runner);
 }

@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "report/fleet.h"
+#include "report/page.h"
 
 bool check_host_list(const char *value, struct error *error) {
     return text_equal(value, "localhost") || text_equal(value, "127.0.0.1") ||
@@ -55,6 +57,29 @@ bool read_generated_config(struct call *call, struct runner *runner, enum level 
                                                  : "it does not fit in the budget"});
     }
     return true;
+}
+
+bool open_directory(struct call *call, struct runner *runner, const struct config *config,
+                    bool flat) {
+    runner->directory =
+        directory_open(call->arena, ((const struct run_flags *)call->flags)->output_dir, config,
+                       flat, &call->error);
+    FOR_EACH (gpu, runner->inventory.gpus)
+        if (runner->directory && gpu->memory_bytes)
+            runner->directory->gpu_name = gpu->model;
+    return runner->directory != NULL;
+}
+
+void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict) {
+    const char *folder = runner->directory->path;
+    struct fleet *fleet = fleet_new(call->arena);
+    struct fleet_verdict whole = {verdict, 1};
+    struct error *error = &runner->first_error;
+    if (!json_write_file(arena_printf(call->arena, "%s/verdict.json", folder),
+                         json_owned(call->arena, fleet_verdict_to_json(&whole)), error) ||
+        !fleet_read(fleet, folder, error) ||
+        !page_write(arena_printf(call->arena, "%s/report.html", folder), &whole, fleet, error))
+        console_error(&call->console, "%s", error->message);
 }
 
 int status_at_end(struct runner *runner, int status) {

@@ -38,6 +38,11 @@ bool runner_open(struct call *call, struct runner *runner);
 // Takes the inventory, writes check's config for it, and applies the -C flags.
 bool read_generated_config(struct call *call, struct runner *runner, enum level level,
                            struct config *config, omission_list *left_out);
+// Opens the run directory. `exec` writes it flat.
+bool open_directory(struct call *call, struct runner *runner, const struct config *config,
+                    bool flat);
+// Writes verdict.json and report.html.
+void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict);
 // The status for a command that could not get as far as running; call->error says why.
 int status_of_early_end(struct call *call, struct runner *runner);
 // Lists what went wrong, and gives the exit status of a run that no judge has seen.

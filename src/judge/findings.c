@@ -1,14 +1,17 @@
 #include "judge/findings.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 
 const char *part_title(const struct docket *docket, const char *part) {
     const struct node_gpu *gpu = inventory_find_gpu(docket->inventory, part);
-    if (gpu)
+    if (gpu && gpu->address)
         return arena_printf(docket->arena, "GPU %ld (%s)", gpu->index, gpu->address);
+    if (part && (text_starts_with(part, "gpu") || text_starts_with(part, "nic")))
+        return arena_printf(docket->arena, "%s %s", *part == 'g' ? "GPU" : "NIC", part + 3);
     if (part && text_starts_with(part, "numa"))
         return arena_printf(docket->arena, "NUMA node %s", part + strlen("numa"));
     return !part || text_equal(part, "node") ? "the node" : part;
@@ -19,6 +22,19 @@ void docket_omit(struct docket *docket, const char *what, const char *why, bool 
         if (text_equal(omission->what, what) && text_equal(omission->why, why))
             return;
     LIST_ADD(docket->arena, docket->verdict->not_checked, (struct omission){what, why, planned});
+}
+
+void docket_rank(struct docket *docket, struct standing standing) {
+    standing.part = standing.part ? standing.part : "node";
+    FOR_EACH (known, docket->verdict->standings) {
+        if (known->aspect[0] == standing.aspect[0] && text_equal(known->part, standing.part) &&
+            text_equal(known->aspect, standing.aspect)) {
+            known->change = fminf(known->change, standing.change);
+            known->severity = MAX(known->severity, standing.severity);
+            return;
+        }
+    }
+    LIST_ADD(docket->arena, docket->verdict->standings, standing);
 }
 
 // Whether most of the paths from this GPU to the others share the complaint.
@@ -114,8 +130,8 @@ void docket_close(struct docket *docket) {
              charge->weight > group->heaviest->weight))
             group->heaviest = charge;
         group->finding.severity = MAX(group->finding.severity, charge->severity);
-        if (charge->evidence.metric)
-            LIST_ADD(docket->arena, group->finding.evidence, charge->evidence);
+        for (size_t i = 0; i < COUNT_OF(charge->evidence) && charge->evidence[i].metric; i++)
+            LIST_ADD(docket->arena, group->finding.evidence, charge->evidence[i]);
     }
     for (enum severity severity = SEVERITY_DEFECT; severity > SEVERITY_NONE; severity--)
         FOR_EACH (group, groups)

@@ -10,9 +10,9 @@ struct charge {
     struct subject subject; // with a peer, the blame is still to be placed
     const char *topic;      // completes "GPU 3 ...", such as "computes slowly"
     const char *detail;
-    const char *remedy;       // completes "Drain the node and ...", with %s for the part
-    double weight;            // of those on one topic, the heaviest speaks
-    struct evidence evidence; // its metric may be NULL
+    const char *remedy;          // completes "Drain the node and ...", with %s for the part
+    double weight;               // of those on one topic, the heaviest speaks
+    struct evidence evidence[3]; // up to the first without a metric
 };
 
 struct docket {
@@ -26,5 +26,7 @@ struct docket {
 // "GPU 3 (0000:5d:00.0)", "NUMA node 1" or "the node".
 const char *part_title(const struct docket *docket, const char *part);
 void docket_omit(struct docket *docket, const char *what, const char *why, bool planned);
+// Keeps the worst of a part's standings in each aspect.
+void docket_rank(struct docket *docket, struct standing standing);
 // Turns the charges into the verdict's findings, defects first.
 void docket_close(struct docket *docket);

@@ -180,3 +180,22 @@ void judge_node(struct arena *arena, const struct inventory *inventory, struct p
     if (node_verdict_status(verdict) <= STATUS_WARN)
         require_readings(&docket, plan);
 }
+
+void judge_outcomes(struct arena *arena, const struct inventory *inventory, const struct plan *plan,
+                    struct node_verdict *verdict) {
+    *verdict = (struct node_verdict){
+        node_own_name(arena), inventory->gpus.count ? describe_hardware(arena, inventory) : NULL};
+    struct docket docket = {arena, inventory, .verdict = verdict};
+    FOR_EACH_LAUNCH (launch, plan) {
+        FOR_EACH (problem, launch->result.problems) {
+            if (problem->outcome >= OUTCOME_FAILED)
+                accuse(&docket, launch, problem, SEVERITY_DEFECT);
+            else
+                docket_omit(&docket, launch->result.name, problem_text(arena, problem),
+                            result_outcome(&launch->result) != OUTCOME_PASSED);
+        }
+    }
+    docket_omit(&docket, "speeds", "`run` only measures; `check` and `result outliers` judge",
+                false);
+    docket_close(&docket);
+}

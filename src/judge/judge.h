@@ -16,5 +16,9 @@ struct terms {
 void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
                 const struct terms *terms, struct node_verdict *verdict);
 
+// For a config of the user's own, whose sizes may rightly be slow: only what failed is judged.
+void judge_outcomes(struct arena *arena, const struct inventory *inventory, const struct plan *plan,
+                    struct node_verdict *verdict);
+
 // Holds readings against their ceilings and their siblings.
 void judge_speeds(struct docket *docket, struct plan *plan);

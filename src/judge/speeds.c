@@ -122,9 +122,9 @@ static void accuse(struct docket *docket, const struct score *score, const char 
                              gpu && gpu->state == GPU_BUSY ? "test %s again once it is idle"
                                                            : standard->remedy,
                              fmax(ratio, 1 / ratio),
-                             {summary_key(docket->arena, launch->result.name, &launch->result,
-                                          reading, launch->suffix),
-                              reading->value, round_figure(score->expected)}});
+                             {{summary_key(docket->arena, launch->result.name, &launch->result,
+                                           reading, launch->suffix),
+                               reading->value, round_figure(score->expected)}}});
 }
 
 static void judge_score(struct docket *docket, const score_list *scores, struct score *score) {
@@ -185,6 +185,16 @@ static void add_to_overview(struct docket *docket, const struct score *score) {
                           : subject->part;
 }
 
+static void add_standing(struct docket *docket, const struct score *score) {
+    const struct reading *reading = score->reading;
+    double ratio = reading->lower_is_better ? score->expected / reading->value
+                                            : reading->value / score->expected;
+    const char *ends[] = {reading->subject.part, reading->subject.peer};
+    for (size_t i = 0; i < (ends[1] ? 2U : 1U); i++)
+        docket_rank(docket, (struct standing){standard_for(reading->resource)->aspect, ends[i],
+                                              (float)(ratio - 1), score->severity});
+}
+
 // The lower of the GPU's two directions; 0 if it has no such reading.
 static double slowest_of(const score_list *scores, const char *part, enum resource resource) {
     double least = 0;
@@ -226,6 +236,8 @@ void judge_speeds(struct docket *docket, struct plan *plan) {
     FOR_EACH (score, scores) {
         judge_score(docket, &scores, score);
         add_to_overview(docket, score);
+        if (score->expected > 0)
+            add_standing(docket, score);
         if (score->expected == 0 && !text_list_has(&unjudged, score->launch->result.name))
             LIST_ADD(docket->arena, unjudged, score->launch->result.name);
     }

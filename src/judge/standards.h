@@ -10,6 +10,7 @@ struct limits {
 };
 
 struct standard {
+    const char *aspect;         // heads the parts' columns in a report
     const char *topic, *remedy; // as in a charge; NULL for a resource that is not judged
     double typical;             // the share of the ceiling that is expected; 0 for no expectation
     double least_clock;         // a clock under this share of the rated one lowers no expectation

@@ -14,7 +14,7 @@ static const char *share_of(struct arena *arena, double value, double ceiling) {
     return ceiling > 0 ? arena_printf(arena, "%.0f%%", 100 * value / ceiling) : "-";
 }
 
-static void print_line(FILE *out, enum colour colour, const char *label, const char *text) {
+void print_labelled(FILE *out, enum colour colour, const char *label, const char *text) {
     console_write(out, colour, label);
     console_write(out, COLOUR_NONE, text);
     putc('\n', out);
@@ -46,31 +46,42 @@ static void print_tests(struct arena *arena, FILE *out, const struct node_verdic
         fputs(unsettled_note, out);
 }
 
+void print_status(struct arena *arena, FILE *out, const struct node_verdict *verdict) {
+    static const enum colour colours[] = {COLOUR_GREEN, COLOUR_YELLOW, COLOUR_YELLOW, COLOUR_RED};
+    enum status status = node_verdict_status(verdict);
+    console_write(out, COLOUR_BOLD, arena_printf(arena, "%s: ", verdict->node));
+    print_labelled(out, colours[status], status_name(status), "");
+}
+
+void print_findings(struct arena *arena, FILE *out, const struct node_verdict *verdict,
+                    const char *indent) {
+    FOR_EACH (finding, verdict->findings) {
+        print_labelled(
+            out, severity_colours[finding->severity],
+            arena_printf(
+                arena,
+                finding->severity == SEVERITY_DEFECT ? "%sDefect:  " : "%sWarning: ", indent),
+            finding->summary);
+        print_labelled(out, COLOUR_BOLD, arena_printf(arena, "%sAction:  ", indent),
+                       finding->action);
+    }
+    FOR_EACH (note, verdict->notes)
+        print_labelled(out, COLOUR_NONE, arena_printf(arena, "%sNote: ", indent), *note);
+    FOR_EACH (omission, verdict->not_checked)
+        print_labelled(out, omission->planned ? COLOUR_YELLOW : COLOUR_NONE,
+                       arena_printf(arena, "%sNot checked: ", indent),
+                       arena_printf(arena, "%s: %s", omission->what, omission->why));
+}
+
 void print_verdict(struct arena *arena, FILE *out, const struct node_verdict *verdict) {
-    static const enum colour status_colours[] = {COLOUR_GREEN, COLOUR_YELLOW, COLOUR_YELLOW,
-                                                 COLOUR_RED};
-    const char *name = arena_printf(arena, "%s: ", verdict->node);
-    print_line(out, COLOUR_BOLD, name, verdict->hardware);
+    print_labelled(out, COLOUR_BOLD, arena_printf(arena, "%s: ", verdict->node), verdict->hardware);
     if (verdict->tests.count)
         print_tests(arena, out, verdict);
-    FOR_EACH (finding, verdict->findings) {
+    if (verdict->findings.count || verdict->notes.count || verdict->not_checked.count)
         putc('\n', out);
-        print_line(
-            out, severity_colours[finding->severity],
-            finding->severity == SEVERITY_DEFECT ? "Defect:  " : "Warning: ", finding->summary);
-        print_line(out, COLOUR_BOLD, "Action:  ", finding->action);
-    }
-    if (verdict->not_checked.count || verdict->notes.count)
-        putc('\n', out);
-    FOR_EACH (note, verdict->notes)
-        print_line(out, COLOUR_NONE, "Note: ", *note);
-    FOR_EACH (omission, verdict->not_checked)
-        print_line(out, omission->planned ? COLOUR_YELLOW : COLOUR_NONE,
-                   "Not checked: ", arena_printf(arena, "%s: %s", omission->what, omission->why));
-    enum status status = node_verdict_status(verdict);
+    print_findings(arena, out, verdict, "");
     putc('\n', out);
-    console_write(out, COLOUR_BOLD, name);
-    print_line(out, status_colours[status], status_name(status), "");
+    print_status(arena, out, verdict);
 }
 
 void print_readings(struct arena *arena, FILE *out, const struct result *result) {

@@ -10,7 +10,8 @@ static const char *const resource_names[] = {
     "cores",          "matrix",          "library",   "library call",
     "stacked memory", "graphics memory", "host link", "shared host link",
     "peer link",      "link latency",    "launch",    "host memory",
-    "host latency",   "processor",       "disk",      "none"};
+    "host latency",   "processor",       "disk",      "nic",
+    "collective",     "model",           "other",     "none"};
 _Static_assert(COUNT_OF(resource_names) == RESOURCE_NONE + 1, "a name for each resource");
 
 enum outcome outcome_of_error(enum error_kind kind) {

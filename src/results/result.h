@@ -22,6 +22,10 @@ enum resource {
     RESOURCE_HOST_LATENCY,
     RESOURCE_PROCESSOR,
     RESOURCE_DISK,
+    RESOURCE_NIC,
+    RESOURCE_COLLECTIVE,
+    RESOURCE_MODEL,
+    RESOURCE_OTHER, // a speed, of we know not what
     RESOURCE_NONE,
 };
 

@@ -12,6 +12,13 @@ enum status node_verdict_status(const struct node_verdict *verdict) {
     return status;
 }
 
+enum status verdict_status(const struct node_verdict *nodes, size_t count) {
+    enum status worst = STATUS_OK;
+    for (size_t i = 0; i < count; i++)
+        worst = MAX(worst, node_verdict_status(&nodes[i]));
+    return worst;
+}
+
 const char *status_name(enum status status) {
     static const char *const names[] = {"ok", "warn", "incomplete", "defective"};
     return names[status];
@@ -70,15 +77,12 @@ static json_object *node_to_json(const struct node_verdict *verdict) {
 }
 
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count) {
-    enum status worst = STATUS_OK;
     json_object *all = json_object_new_array();
-    for (size_t i = 0; i < count; i++) {
-        worst = MAX(worst, node_verdict_status(&nodes[i]));
+    for (size_t i = 0; i < count; i++)
         json_append(all, node_to_json(&nodes[i]));
-    }
     json_object *json = json_object_new_object();
     json_put_integer(json, "format", VERDICT_FORMAT);
-    json_put_text(json, "status", status_name(worst));
+    json_put_text(json, "status", status_name(verdict_status(nodes, count)));
     json_put(json, "nodes", all);
     return json;
 }

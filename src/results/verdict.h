@@ -36,14 +36,24 @@ struct overview {
     bool settled;
 };
 
+// One cell of a heat map.
+struct standing {
+    const char *aspect, *part;
+    float change; // in speed, against what was expected
+    enum severity severity;
+};
+
 struct node_verdict {
     const char *node, *hardware;
     LIST(struct finding) findings;
     omission_list not_checked;
     LIST(struct overview) tests;
+    LIST(struct standing) standings;
     text_list notes; // worth knowing, but no fault
 };
 
 enum status node_verdict_status(const struct node_verdict *verdict);
+// The worst of the nodes'.
+enum status verdict_status(const struct node_verdict *nodes, size_t count);
 const char *status_name(enum status status);
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);

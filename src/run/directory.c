@@ -26,6 +26,11 @@ static const char *make_dated_directory(struct arena *arena, struct error *error
     return path;
 }
 
+const char *directory_make(struct arena *arena, const char *path, struct error *error) {
+    path = path ? path : make_dated_directory(arena, error);
+    return path && file_make_directories(path, error) ? path : NULL;
+}
+
 static bool open_logs(struct arena *arena, struct directory *directory, struct error *error) {
     static const char *const names[] = {"sb-run.log", "sb-exec.log", "sb-bench.log"};
     for (enum log log = directory->flat ? LOG_LAUNCHES : LOG_RUN; log < LOG_COUNT; log++) {
@@ -39,7 +44,7 @@ static bool open_logs(struct arena *arena, struct directory *directory, struct e
     return true;
 }
 
-static bool move_aside(struct arena *arena, const char *path, struct error *error) {
+bool directory_move_aside(struct arena *arena, const char *path, struct error *error) {
     if (access(path, F_OK) != 0 || rmdir(path) == 0)
         return true;
     const char *backup = path;
@@ -52,12 +57,13 @@ static bool move_aside(struct arena *arena, const char *path, struct error *erro
 // An earlier run's verdict must not pass for this one's, and none of its files may be lost.
 static bool describe_run(struct arena *arena, const struct directory *directory,
                          const struct config *config, struct error *error) {
-    static const char *const earlier[] = {"verdict.json", "results-summary.jsonl"};
+    static const char *const earlier[] = {"verdict.json", "report.html", "results-summary.jsonl"};
     for (size_t i = 0; i < COUNT_OF(earlier); i++)
-        if (!move_aside(arena, arena_printf(arena, "%s/%s", directory->path, earlier[i]), error))
+        if (!directory_move_aside(arena, arena_printf(arena, "%s/%s", directory->path, earlier[i]),
+                                  error))
             return false;
     const char *config_path = arena_printf(arena, "%s/sb.config.yaml", directory->path);
-    return move_aside(arena, config_path, error) &&
+    return directory_move_aside(arena, config_path, error) &&
            file_write(config_path, document_to_yaml(arena, config->document), error) &&
            file_write(arena_printf(arena, "%s/hostfile", directory->path),
                       arena_printf(arena, "%s\n", directory->node), error);
@@ -66,7 +72,7 @@ static bool describe_run(struct arena *arena, const struct directory *directory,
 struct directory *directory_open(struct arena *arena, const char *path, const struct config *config,
                                  bool flat, struct error *error) {
     struct directory *directory = NEW(arena, struct directory);
-    directory->path = path ? path : make_dated_directory(arena, error);
+    directory->path = directory_make(arena, path, error);
     if (!directory->path)
         return NULL;
     directory->node = node_own_name(arena);
@@ -74,8 +80,7 @@ struct directory *directory_open(struct arena *arena, const char *path, const st
     directory->node_path =
         flat ? directory->path
              : arena_printf(arena, "%s/nodes/%s", directory->path, directory->node);
-    return file_make_directories(directory->path, error) &&
-                   file_make_directories(directory->node_path, error) &&
+    return file_make_directories(directory->node_path, error) &&
                    open_logs(arena, directory, error) &&
                    (flat || describe_run(arena, directory, config, error))
                ? directory
@@ -117,7 +122,7 @@ bool directory_save_result(const struct directory *directory, const struct launc
                            : NULL;
     json_object *results = json_owned(&scope, result_file_json(&launch->result, raw));
     bool saved =
-        move_aside(&scope, folder, error) && file_make_directories(folder, error) &&
+        directory_move_aside(&scope, folder, error) && file_make_directories(folder, error) &&
         json_write_file(arena_printf(&scope, "%s/results.json", folder), results, error) &&
         (!raw || json_write_file(arena_printf(&scope, "%s/rawdata.log", folder), raw, error));
     arena_release(&scope);
@@ -145,6 +150,7 @@ bool directory_save_summary(const struct directory *directory, const struct plan
             summary_add(summary, launch->result.name, &launch->result, launch->suffix);
     bool saved = json_write_file(
         arena_printf(&scope, "%s/results-summary.json", directory->node_path), summary, error);
+    json_put_text(summary, "system/gpu_name", directory->gpu_name);
     json_put_text(summary, "node", directory->node);
     saved = saved && file_write(arena_printf(&scope, "%s/results-summary.jsonl", directory->path),
                                 arena_printf(&scope, "%s\n", json_line(summary)), error);

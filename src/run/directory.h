@@ -9,11 +9,15 @@ enum log { LOG_RUN, LOG_LAUNCHES, LOG_WORKERS, LOG_COUNT };
 
 struct directory {
     const char *path, *node_path, *node;
-    bool flat; // as `exec` writes it: no nodes/ level and no summary
+    const char *gpu_name; // for the summary, so that fleets can be sorted by model; may be NULL
+    bool flat;            // as `exec` writes it: no nodes/ level and no summary
     FILE *logs[LOG_COUNT];
 };
 
 // A NULL path means outputs/<date and time>.
+const char *directory_make(struct arena *arena, const char *path, struct error *error);
+// Renames what is at `path` to <path>.bak<N>.
+bool directory_move_aside(struct arena *arena, const char *path, struct error *error);
 struct directory *directory_open(struct arena *arena, const char *path, const struct config *config,
                                  bool flat, struct error *error);
 

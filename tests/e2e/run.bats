@@ -16,7 +16,7 @@ on_each_gpu="modes: [{name: local, proc_num: 3, prefix: 'CUDA_VISIBLE_DEVICES={p
             "raw_data", "result", "reduce_op"]
         and (.result | keys_unsorted) == ["return_code", "event_time", "wall_time"]
         and .readings[0].part == "gpu2"'
-    holds out/results-summary.jsonl 'keys_unsorted | last == "node" and length == 15 and
+    holds out/results-summary.jsonl 'keys_unsorted | last == "node" and length == 16 and
         contains(["kernel-launch/event_time:2", "kernel-launch:twice/1/wall_time",
             "kernel-launch:twice/return_code"])'
 }
@@ -94,7 +94,7 @@ END
     assay run -c c.yaml --output-dir out
     assay run -c c.yaml --output-dir out
     ls out/results-summary.jsonl.bak1 out/nodes/*/benchmarks/kernel-launch/rank0.bak1/results.json
-    holds out/results-summary.jsonl 'length == 4'
+    holds out/results-summary.jsonl 'length == 5'
 }
 
 @test "exec ignores modes, and sb is assay" {
