@@ -25,9 +25,8 @@ size_t names_add(struct names *names, const char *name) {
     }
     size_t number = names->list.count;
     LIST_ADD(names->arena, names->list, arena_text(names->arena, name));
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds pointers
-    if (!names->numbers ||
-        lh_table_insert(names->numbers, names->list.items[number], (void *)number) != 0)
+    void *value = (void *)number; // NOLINT(performance-no-int-to-ptr): the table holds pointers
+    if (!names->numbers || lh_table_insert(names->numbers, names->list.items[number], value) != 0)
         abort();
     return number;
 }

@@ -129,7 +129,7 @@ static void apply_rule(struct examiner *examiner, const struct rule *rule) {
     double violations = 0;
     FOR_EACH (metric, rule->metrics) {
         double value = fleet_value(examiner->diagnosis->fleet, *metric, examiner->node);
-        if (rule->function == RULE_ONLY_STORES)
+        if (rule->stored && rule->stored->holds_values)
             rule->stored->values[metric - rule->metrics.items] = value;
         if (isnan(value))
             note_missing(examiner, rule, *metric);

@@ -72,7 +72,7 @@ double round_to_show(double value, long digits) {
 }
 
 static double statistic_of(const char *name, const number_list *values) {
-    if (text_equal(name, "count"))
+    if (strcmp(name, "count") == 0)
         return (double)values->count;
     if (values->count < (text_equal(name, "std") ? 2 : 1))
         return NAN;

@@ -28,7 +28,7 @@ struct survey survey_fleet(struct arena *arena, const struct fleet *fleet) {
         size_t index = names_add(&keys, arena_printf(arena, "%u/%s/%s/%.*s", pool.resource,
                                                      pool.part ? pool.part : "",
                                                      pool.peer ? pool.peer : "", entry, name));
-        if (index == survey.pools.count)
+        if (index >= survey.pools.count)
             LIST_ADD(arena, survey.pools, pool);
         LIST_ADD(arena, survey.pools.items[index].metrics, metric);
     }

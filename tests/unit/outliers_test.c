@@ -103,7 +103,7 @@ TEST(selecting_a_quantile_agrees_with_sorting) {
 TEST(a_sparse_column_finds_exactly_its_nodes) {
     for (int trial = 0; trial < 200; trial++) {
         struct fleet *fleet = fleet_new(arena);
-        uint64_t present = random_below(1 << 20) & random_below(1 << 20);
+        uint64_t present = random_below(1 << 20);
         fleet_add_metric(fleet, "m");
         for (size_t node = 0; node < 20; node++) {
             LIST_ADD(arena, fleet->nodes, "n");
