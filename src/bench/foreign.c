@@ -16,9 +16,11 @@ static const struct metric collective_metrics[] = {
 
 const struct benchmark foreign_benchmarks[] = {
     {"gpu-burn", .needs = NEEDS_ALL_GPUS,
-     METRICS(RATE("gpu_<gpu>_pass", "1 or 0", NONE), TIME("time", "s", NONE))},
+     METRICS(RATE("gpu_<gpu>_pass", "1 or 0", NONE), TIME("time", "s", NONE),
+             TIME("abort", "errors", NONE))},
     {"hipblaslt-gemm", .needs = NEEDS_ONE_GPU, METRICS(RATE("<any>_flops", "TFLOPS", MATRIX))},
     {"ib-loopback", METRICS(RATE("ib_<write|read|send>_bw_<bytes>", "GB/s", NIC))},
+    {"ib-traffic", METRICS(RATE("ib_<write|read|send>_bw_<bytes>", "GB/s", NIC))},
     {"monitor", .needs = NEEDS_ONE_GPU,
      METRICS(TIME("gpu_uncorrected_ecc", "errors", NONE), TIME("<any>", "", NONE))},
     {"nccl-bw", .metrics = collective_metrics},

@@ -1,23 +1,50 @@
 // The `result` commands that need no rules.
+#include <unistd.h>
+
 #include "base/text.h"
 #include "cli/result.h"
 #include "report/fleet.h"
 #include "report/page.h"
 #include "run/directory.h"
 
+// A run's own verdict holds what no speed shows, such as wrong answers and the kernel's log.
+static bool add_own_verdict(struct call *call, const char *directory, const struct names *nodes,
+                            struct fleet_verdict *verdict) {
+    const char *path = arena_printf(call->arena, "%s/verdict.json", directory);
+    if (access(path, F_OK) != 0)
+        return true;
+    json_object *json = json_object_from_file(path);
+    long format = json_integer_at(json, "format");
+    FOR_EACH_ITEM (node, json_object_object_get(json, "nodes")) {
+        const char *name = json_text_at(call->arena, node, "node");
+        long index = name ? names_find(nodes, name) : NO_NAME;
+        if (index != NO_NAME)
+            node_verdict_add_json(call->arena, &verdict->nodes[index], node);
+    }
+    json_object_put(json);
+    return format == VERDICT_FORMAT ||
+           REFUSE(&call->error, "%s is no verdict of format %d", path, VERDICT_FORMAT);
+}
+
 // Returns the path to write to; a verdict of `check` that lies there is kept beside it.
-static const char *judge_data(struct call *call, const char *name, const struct fleet **fleet,
+static const char *judge_data(struct call *call, const char *name, struct fleet **fleet,
                               struct fleet_verdict *verdict) {
-    *fleet = read_fleet(call, &((const struct result_flags *)call->flags)->data_files, NULL);
-    const char *path = *fleet ? output_path(call, name) : NULL;
-    if (!path || !directory_move_aside(call->arena, path, &call->error))
+    const text_list *sources = &((const struct result_flags *)call->flags)->data_files;
+    if (!(*fleet = read_fleet(call, sources, NULL)))
         return NULL;
     *verdict = judge_fleet(call->arena, *fleet);
-    return path;
+    struct names nodes = {call->arena};
+    FOR_EACH (node, (*fleet)->nodes)
+        names_add(&nodes, *node);
+    FOR_EACH (source, *sources)
+        if (!add_own_verdict(call, *source, &nodes, verdict))
+            return NULL;
+    const char *path = output_path(call, name);
+    return path && directory_move_aside(call->arena, path, &call->error) ? path : NULL;
 }
 
 static int run_outliers(struct call *call) {
-    const struct fleet *fleet = NULL;
+    struct fleet *fleet = NULL;
     struct fleet_verdict verdict;
     const char *path = judge_data(call, "verdict.json", &fleet, &verdict);
     json_object *json = path ? json_owned(call->arena, fleet_verdict_to_json(&verdict)) : NULL;
@@ -32,13 +59,14 @@ static int run_outliers(struct call *call) {
 }
 
 static int run_report(struct call *call) {
-    const struct fleet *fleet = NULL;
+    struct fleet *fleet = NULL;
     struct fleet_verdict verdict;
     const char *path = judge_data(call, "report.html", &fleet, &verdict);
     if (!path || !page_write(path, &verdict, fleet, &call->error))
         return refuse(call);
     console_note(&call->console, COLOUR_NONE, "Wrote %s", path);
-    return EXIT_FIT;
+    print_fleet_counts(stdout, &verdict);
+    return exit_status_of(verdict_status(verdict.nodes, verdict.count));
 }
 
 static int run_compare(struct call *call) {
@@ -48,7 +76,7 @@ static int run_compare(struct call *call) {
     if (!after)
         return refuse(call);
     struct comparison comparison = compare_fleets(call->arena, before, after);
-    size_t compared = 0, lost = comparison.lost_nodes.count;
+    size_t compared = 0, lost = comparison.lost_nodes.count + comparison.new_nodes.count;
     FOR_EACH (entry, comparison.entries) {
         compared += entry->compared;
         lost += entry->gone;

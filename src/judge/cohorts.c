@@ -57,7 +57,7 @@ static double gap(const struct profile *a, const struct profile *b, size_t trait
 static bool differ_widely(const struct profile *a, const struct profile *b) {
     if (a->label && b->label)
         return !text_equal(a->label, b->label);
-    return gap(a, b, COMPUTE) > 0.4 && (gap(a, b, LINK) > 0.2 || !(gap(a, b, MEMORY) <= 0.2));
+    return gap(a, b, COMPUTE) > 0.4 && (gap(a, b, LINK) > 0.2 || gap(a, b, MEMORY) > 0.2);
 }
 
 static bool unlike(const struct profile *a, const struct profile *b) {
@@ -127,6 +127,16 @@ static bool cannot_be_a_faulty(const struct profile *profile, const struct profi
            profile->traits[MEMORY] > leader->traits[MEMORY] + 0.12 || profile->gpus > leader->gpus;
 }
 
+// Only a name proves another model: one that is better in nothing may be a shared fault.
+static bool may_be_a_faulty(const struct profile *own, const struct profile *larger) {
+    bool better = own->gpus > larger->gpus;
+    for (size_t trait = 0; trait < TRAITS; trait++)
+        better |= own->traits[trait] > larger->traits[trait] + 0.12;
+    return own->label && larger->label
+               ? text_equal(own->label, larger->label) && own->gpus < larger->gpus
+               : !better;
+}
+
 static const char *title_of(struct arena *arena, const struct cluster *cluster,
                             const struct cluster *largest, size_t index) {
     static const char *const names[TRAITS] = {"memory", "compute", "host link"};
@@ -175,6 +185,13 @@ cohort_list cohorts_find(struct arena *arena, const struct survey *survey) {
         cohort.title = cohort.members.count == count
                            ? cluster->leader->label
                            : title_of(arena, cluster, clusters.items, cohorts.count);
+        cohort.is_named = cluster->leader->label != NULL;
+        cohort.is_rare = 10 * cohort.members.count < count;
+        size_t place = 0;
+        for (const struct cluster *larger = clusters.items;
+             larger < cluster && !cohort.may_be_faulty; place += !larger->dissolved, larger++)
+            if (!larger->dissolved && may_be_a_faulty(cluster->leader, larger->leader))
+                cohort.may_be_faulty = cohorts.items[place].title;
         LIST_ADD(arena, cohorts, cohort);
     }
     return cohorts;

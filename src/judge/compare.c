@@ -41,6 +41,8 @@ static void pair_nodes(struct comparer *comparer) {
     for (size_t node = 0; node < after->nodes.count; node++)
         if (!comparer->result.paired || comparer->earlier_self[node] != NO_NAME)
             LIST_ADD(comparer->arena, comparer->ratios->nodes, after->nodes.items[node]);
+        else
+            LIST_ADD(comparer->arena, comparer->result.new_nodes, after->nodes.items[node]);
     comparer->result.nodes = comparer->ratios->nodes.count;
     FOR_EACH (node, before->nodes)
         if (comparer->result.paired && names_find(&later, *node) == NO_NAME)
@@ -81,6 +83,27 @@ static void add_ratios(struct comparer *comparer, size_t metric, size_t earlier_
     }
 }
 
+// Failures that no earlier value stands against: more errors, or a new benchmark that fails.
+static void add_new_failures(const struct comparer *comparer, size_t metric, long earlier_metric,
+                             signed char *turns) {
+    enum metric_role role = comparer->meanings[metric].role;
+    for (size_t node = 0, row = 0; node < comparer->after->nodes.count; node++) {
+        long self = comparer->earlier_self[node];
+        if (comparer->result.paired && self == NO_NAME)
+            continue;
+        double later = fleet_value(comparer->after, metric, node),
+               earlier = earlier_metric == NO_NAME || self == NO_NAME
+                             ? 0
+                             : fleet_value(comparer->before, (size_t)earlier_metric, (size_t)self);
+        if (role == METRIC_ERROR_COUNT   ? later > fmax(earlier, 0)
+            : role == METRIC_RETURN_CODE ? later > 0
+            : role == METRIC_PASS_FLAG   ? later == 0
+                                         : later < 0)
+            turns[row] = 1;
+        row++;
+    }
+}
+
 static void compare_entry(struct comparer *comparer, const struct series *entry) {
     signed char *turns = NEW_ARRAY(comparer->arena, signed char, comparer->result.nodes);
     struct entry_changes *changes = entry_of(comparer, entry->name);
@@ -89,7 +112,11 @@ static void compare_entry(struct comparer *comparer, const struct series *entry)
             names_find(&comparer->before->metrics, comparer->after->metrics.list.items[*metric]);
         enum metric_role role = comparer->meanings[*metric].role;
         changes->new += earlier == NO_NAME;
-        if (earlier != NO_NAME && role != METRIC_IGNORED && role != METRIC_ERROR_COUNT)
+        if (role <= METRIC_UNKNOWN)
+            continue;
+        if (earlier == NO_NAME || role == METRIC_ERROR_COUNT)
+            add_new_failures(comparer, *metric, earlier, turns);
+        else
             add_ratios(comparer, *metric, (size_t)earlier, turns);
     }
     for (size_t row = 0; row < comparer->result.nodes; row++) {
@@ -138,27 +165,67 @@ static double least_change(const struct meaning *meaning, size_t nodes) {
     return unsteady ? 0.1 : 0.025;
 }
 
-static void compare_series(struct comparer *comparer, const struct series *series,
-                           const struct meaning *meaning) {
+// The change in speed, or 0 if it is noise. `strictness` raises the floor.
+static double change_of(const struct comparer *comparer, const struct series *series,
+                        const struct meaning *meaning, double strictness) {
     struct arena scope = {0};
-    double *changes = NEW_ARRAY(&scope, double, comparer->result.nodes);
+    double *changes = NEW_ARRAY(&scope, double, comparer->result.nodes), change = NAN;
     size_t count = changes_by_node(comparer->ratios, series, changes,
                                    NEW_ARRAY(&scope, double, series->metrics.count));
+    for (size_t i = 0; meaning->lower_is_better && i < count; i++)
+        changes[i] = -changes[i];
     if (count) {
         double middle = quantile_of(changes, count, 0.5), n = (double)count;
+        // A loss on a part of the nodes leaves the median alone, or swells the noise.
+        double worse = nth_smallest(changes, count, (count - 1) / 4);
         double samples =
             comparer->result.paired ? n : 1 / (1 / n + 1 / (double)comparer->before->nodes.count);
         double error =
             1.2533 * robust_deviation(changes, count, middle) / sqrt(samples) * (1 + 8 / n);
-        struct entry_changes *entry = entry_of(comparer, series->name);
-        entry->compared++;
-        if (fabs(middle) > fmax(4.5 * error, least_change(meaning, count)) ||
-            (count < LEAST_PEERS && fabs(middle) > 0.3))
-            LIST_ADD(
-                comparer->arena, entry->changes,
-                (struct change){series->name, expm1(meaning->lower_is_better ? -middle : middle)});
+        change = fabs(middle) > fmax(4.5 * error, strictness * least_change(meaning, count)) ||
+                         (count < LEAST_PEERS && fabs(middle) > 0.3)
+                     ? middle
+                     : 0;
+        if (change >= 0 && worse < -4 * least_change(meaning, 1))
+            change = worse;
     }
     arena_release(&scope);
+    return expm1(change);
+}
+
+static void compare_series(struct comparer *comparer, const struct series *series,
+                           const struct meaning *meaning) {
+    double change = change_of(comparer, series, meaning, 1);
+    if (isnan(change))
+        return;
+    struct entry_changes *entry = entry_of(comparer, series->name);
+    entry->compared++;
+    struct change found = {series->name, change};
+    // One slot may have changed on every node.
+    for (size_t i = 0; change >= 0 && series->metrics.count > 1 && i < series->metrics.count; i++) {
+        size_t *metric = &series->metrics.items[i];
+        double own = change_of(comparer, &(struct series){.metrics = {metric, 1}}, meaning, 4);
+        if (own < fmin(found.speed, 0))
+            found = (struct change){comparer->ratios->metrics.list.items[*metric], own};
+    }
+    if (found.speed != 0)
+        LIST_ADD(comparer->arena, entry->changes, found);
+}
+
+// A node that only gained less than the rest is no worse than it was.
+static void drop_mere_laggards(struct comparer *comparer) {
+    const struct fleet_verdict *odd = &comparer->result.odd_nodes;
+    for (size_t i = 0; i < odd->count; i++) {
+        FOR_EACH (finding, odd->nodes[i].findings) {
+            bool worse = false;
+            FOR_EACH (evidence, finding->evidence) {
+                long metric = names_find(&comparer->after->metrics, evidence->metric);
+                worse |= comparer->meanings[metric].lower_is_better ? evidence->value > 1.025
+                                                                    : evidence->value < 0.975;
+            }
+            finding->severity = worse ? finding->severity : SEVERITY_WARNING;
+        }
+    }
 }
 
 static int from_worst(const void *a, const void *b) {
@@ -206,6 +273,7 @@ struct comparison compare_fleets(struct arena *arena, const struct fleet *before
     compare_speeds(&comparer);
     if (comparer.result.paired && comparer.result.nodes >= LEAST_PEERS)
         comparer.result.odd_nodes = judge_as_one_cohort(arena, comparer.ratios);
+    drop_mere_laggards(&comparer);
     return comparer.result;
 }
 

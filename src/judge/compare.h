@@ -20,7 +20,7 @@ struct comparison {
     size_t nodes;
     bool paired; // each node is held against itself; else against the median of those before
     LIST(struct entry_changes) entries;
-    text_list lost_nodes;
+    text_list lost_nodes, new_nodes;
     struct fleet_verdict odd_nodes; // those that changed otherwise than the rest; may be empty
 };
 

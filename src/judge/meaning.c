@@ -13,7 +13,7 @@ struct template {
 struct interpreter {
     struct arena *arena;
     LIST(struct template) templates;
-    struct pattern *tail, *time, *rate;
+    struct pattern *tail, *time, *rate, *rate_benchmark;
 };
 
 // <gpu>, <peer>, <memory> and <disk> name the part; <a|b> is one of its words; any other is
@@ -91,6 +91,13 @@ static struct meaning described(struct arena *arena, const struct template *temp
     return meaning;
 }
 
+struct span metric_hosts(const char *name) {
+    const char *slash = strrchr(name, '/'), *colon = slash ? strchr(slash, ':') : NULL;
+    size_t length = colon ? strcspn(colon + 1, ":") : 0;
+    return length && memchr(colon + 1, '_', length) ? (struct span){colon + 1, length}
+                                                    : (struct span){0};
+}
+
 static struct meaning meaning_of(const struct interpreter *interpreter, struct arena *scope,
                                  const char *name) {
 
@@ -112,11 +119,13 @@ static struct meaning meaning_of(const struct interpreter *interpreter, struct a
         benchmark->needs == NEEDS_ONE_GPU ? part_from(interpreter->arena, "gpu", rank) : NULL;
     if (metric_is_return_code(name))
         return (struct meaning){METRIC_RETURN_CODE, .part = ranks_gpu};
-    // What no description fits is known by its last word.
+    // What no description fits is known by its words, or by its benchmark's.
     bool is_time = pattern_matches_start(interpreter->time, own);
-    struct meaning meaning = {
-        is_time || pattern_matches_start(interpreter->rate, own) ? METRIC_SPEED : METRIC_IGNORED,
-        is_time, RESOURCE_OTHER, ranks_gpu};
+    bool is_rate =
+        pattern_matches_start(interpreter->rate, own) ||
+        (!strstr(own, "_sum_") && pattern_matches_start(interpreter->rate_benchmark, key));
+    struct meaning meaning = {is_time || is_rate ? METRIC_SPEED : METRIC_UNKNOWN, is_time,
+                              RESOURCE_OTHER, ranks_gpu};
     FOR_EACH (template, interpreter->templates) {
         if (template->benchmark == benchmark && pattern_matches_start(template->pattern, own)) {
             meaning = described(interpreter->arena, template, rank);
@@ -125,6 +134,7 @@ static struct meaning meaning_of(const struct interpreter *interpreter, struct a
     }
     if (meaning.role == METRIC_SPEED && pattern_matches_start(interpreter->tail, own))
         meaning.role = METRIC_TAIL;
+    meaning.of_hosts = metric_hosts(name).start != NULL;
     return meaning;
 }
 
@@ -133,7 +143,8 @@ const struct meaning *fleet_meanings(struct arena *arena, const struct fleet *fl
         arena, .tail = own_pattern(arena, ".*_(max|9[059](\\.\\d)?%?)$"),
         .time =
             own_pattern(arena, "(?i)(?!.*(throughput|bw)).*(time|lat|overhead|cost)(?![a-z]{2})"),
-        .rate = own_pattern(arena, "(?i)(?!.*_sum_).*(bw|flops|iops|throughput)")};
+        .rate = own_pattern(arena, "(?i)(?!.*_sum_).*(bw|flops|iops|throughput)"),
+        .rate_benchmark = own_pattern(arena, ".*-(bw|flops|loopback)$")};
     for (const struct benchmark *const *benchmark = benchmarks; *benchmark; benchmark++)
         add_templates(&interpreter, *benchmark);
     const struct benchmark *foreign = foreign_benchmarks;

@@ -7,6 +7,7 @@
 struct account {
     size_t codes, failed, untested, figures, missing;
     size_t first_failed, first_untested, first_missing; // metrics
+    size_t void_speeds, first_void;                     // 0 or -1, where the peers have no better
 };
 
 struct auditor {
@@ -38,10 +39,25 @@ static void accuse(const struct auditor *auditor, size_t member, size_t metric, 
                              .evidence = {{name, value, expected}}});
 }
 
-static void audit_value(const struct auditor *auditor, size_t member, size_t metric, double value) {
+// -1 and 0 are SuperBench's signs of a failure, but the least sizes of a sweep are rounded to 0.
+static void audit_void_speed(const struct auditor *auditor, size_t member, size_t metric,
+                             double value) {
     const struct meaning *meaning = &auditor->survey->meanings[metric];
     struct account *account = &auditor->accounts[member];
     double usual = auditor->cohort->usual[metric];
+    if (value < 0 ? usual > 0
+                  : usual > 20 * rounding_step(&auditor->survey->fleet->columns.items[metric]))
+        accuse(auditor, member, metric, meaning->part, usual);
+    else if ((value < 0 || (isnan(usual) && meaning->resource < RESOURCE_COLLECTIVE &&
+                            meaning->resource != RESOURCE_DISK)) &&
+             !account->void_speeds++)
+        account->first_void = metric;
+}
+
+static void audit_value(const struct auditor *auditor, size_t member, size_t metric, double value) {
+    const struct meaning *meaning = &auditor->survey->meanings[metric];
+    struct account *account = &auditor->accounts[member];
+
     if (meaning->role == METRIC_RETURN_CODE) {
         account->codes++;
         if (value != 0 && means_untested(value) && !account->untested++)
@@ -55,16 +71,15 @@ static void audit_value(const struct auditor *auditor, size_t member, size_t met
         accuse(auditor, member, metric, meaning->part, 1);
     else if (meaning->role == METRIC_ERROR_COUNT && value > 0)
         accuse(auditor, member, metric, meaning->part, 0);
-    else if (meaning->role == METRIC_SPEED && value <= 0 &&
-             usual > 0) // SuperBench's sign of a failure
-        accuse(auditor, member, metric, meaning->part, usual);
+    else if (meaning->role == METRIC_SPEED && value <= 0)
+        audit_void_speed(auditor, member, metric, value);
 }
 
 static void audit_metric(const struct auditor *auditor, size_t metric) {
     const struct fleet *fleet = auditor->survey->fleet;
     const index_list *members = &auditor->cohort->members;
     enum metric_role role = auditor->survey->meanings[metric].role;
-    if (role == METRIC_IGNORED || (role <= METRIC_TAIL && fleet->columns.items[metric].count < 2))
+    if (role <= METRIC_UNKNOWN || auditor->survey->meanings[metric].of_hosts)
         return;
     size_t present = 0;
     for (size_t i = 0; i < members->count; i++) {
@@ -87,11 +102,7 @@ static void settle(const struct auditor *auditor, const char *entry, size_t memb
     struct docket *docket = &auditor->dockets[member];
     size_t members = auditor->cohort->members.count;
     bool failed_on_most = members >= LEAST_PEERS && 2 * failed > members;
-    // Only the first node of a run that spans several reports its figures.
-    bool took_part =
-        account->codes && !account->figures && account->missing &&
-        auditor->survey->meanings[account->first_missing].role != METRIC_RETURN_CODE &&
-        auditor->survey->meanings[account->first_missing].resource >= RESOURCE_COLLECTIVE;
+
     if (account->failed && !failed_on_most) {
         accuse(auditor, member, account->first_failed,
                account->failed == 1 ? auditor->survey->meanings[account->first_failed].part : NULL,
@@ -111,7 +122,13 @@ static void settle(const struct auditor *auditor, const char *entry, size_t memb
                 docket, entry,
                 arena_printf(docket->arena, "it has no result, where %zu like nodes have", ran),
                 true);
-    } else if (account->missing && !took_part) {
+    } else if (account->void_speeds) {
+        docket_omit(docket, entry,
+                    arena_printf(docket->arena, "it has %zu speeds of 0 or -1, such as %s",
+                                 account->void_speeds,
+                                 fleet->metrics.list.items[account->first_void]),
+                    true);
+    } else if (account->missing) {
         docket_omit(
             docket, entry,
             arena_printf(docket->arena, "it lacks %zu results that most nodes have, such as %s",

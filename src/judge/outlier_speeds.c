@@ -55,8 +55,9 @@ static enum severity rule_on_stragglers(const struct court *court, const struct 
         return SEVERITY_NONE;
     if (!is_latency(pool->resource) && 4 * score->stragglers >= score->readings)
         return SEVERITY_DEFECT;
-    return worst >= halved || !court->stalls_are_common[pool->resource] ? SEVERITY_WARNING
-                                                                        : SEVERITY_NONE;
+    bool no_stall =
+        worst >= (is_latency(pool->resource) || score->readings >= 30 ? halved : 2 * far_behind);
+    return no_stall || !court->stalls_are_common[pool->resource] ? SEVERITY_WARNING : SEVERITY_NONE;
 }
 
 static struct ruling rule_on(const struct court *court, size_t index, size_t member) {
@@ -66,6 +67,9 @@ static struct ruling rule_on(const struct court *court, size_t index, size_t mem
         return (struct ruling){0};
     enum severity whole = rule_on_whole(court, pool, score, court->cohort->pools[index].noise),
                   some = rule_on_stragglers(court, pool, score);
+    if (court->cohort->pools[index].grain < 0.05)
+        whole = MAX(whole, limits_severity(standard_for(pool->resource)->beyond_noise,
+                                           1 - loss_of(score->speed)));
     return some > whole ? (struct ruling){some, true, loss_of(score->worst_straggler)}
                         : (struct ruling){whole, false, loss_of(score->speed)};
 }
@@ -204,40 +208,52 @@ static void judge_member(const struct court *court, size_t member, struct docket
             charge.detail = arena_printf(docket->arena, "%s, in %s and likewise in all %zu",
                                          charge.detail, part_title(docket, pool->part), alike);
             charge.subject.part = NULL;
+            if (!court->cohort->is_named && pool->resource != RESOURCE_NIC)
+                charge.detail =
+                    arena_printf(docket->arena,
+                                 "%s; if the node is of another model, judge it with its own kind",
+                                 charge.detail);
         }
         LIST_ADD(docket->arena, docket->charges, charge);
     }
 }
 
 // If most nodes share a fault, it is the few healthy ones that stand out.
-static void note_fast_minority(const struct court *court, struct arena *arena, text_list *notes) {
-    size_t members = court->cohort->members.count;
-    bool noted[RESOURCE_NONE] = {0};
-    for (size_t i = 0; i < court->survey->pools.count; i++) {
-        enum resource resource = court->survey->pools.items[i].resource;
-        const struct pool_scores *scores = &court->cohort->pools[i];
-        size_t ahead = 0;
-        for (size_t member = 0; member < members; member++)
-            ahead +=
-                (double)scores->of[member].speed > fmax(0.05, defect_deviations * scores->noise);
-        if (noted[resource] || ahead < MAX(2, members / 10))
-            continue;
-        noted[resource] = true;
-        LIST_ADD(
-            arena, *notes,
-            arena_printf(
-                arena,
-                "%s: %zu of %zu like nodes are well ahead of the rest, which may all share a fault",
-                standard_for(resource)->aspect, ahead, members));
-    }
+static void warn_slow_majority(const struct court *court, size_t index, struct docket *dockets) {
+    const struct pool *pool = &court->survey->pools.items[index];
+    const struct pool_scores *scores = &court->cohort->pools[index];
+    const struct standard *standard = standard_for(pool->resource);
+    size_t members = court->cohort->members.count, ahead = 0;
+    if (standard->beyond_noise.warning == 0 || scores->grain >= 0.05)
+        return;
+    double lead =
+        fmin(fmax(standard->rests_on_host ? 0.2 : 0.08, defect_deviations * scores->noise),
+             -log(standard->beyond_noise.warning));
+    for (size_t member = 0; member < members; member++)
+        ahead += (double)scores->of[member].speed > lead;
+    if (ahead < MAX(2, members / 10))
+        return;
+    const char *detail = arena_printf(
+        dockets->arena,
+        "%zu of %zu like nodes are well ahead of the rest, which may all share a fault", ahead,
+        members);
+    for (size_t member = 0; member < members; member++)
+        if ((double)scores->of[member].speed < lead / 2)
+            LIST_ADD(dockets->arena, dockets[member].charges,
+                     (struct charge){SEVERITY_WARNING,
+                                     {NULL, pool->part, pool->peer},
+                                     standard->topic,
+                                     detail,
+                                     standard->remedy});
 }
 
 void judge_cohort_speeds(const struct survey *survey, const struct cohort *cohort,
-                         struct docket *dockets, text_list *notes) {
+                         struct docket *dockets) {
     struct court court = {survey, cohort};
     struct ruling *rulings = NEW_ARRAY(dockets->arena, struct ruling, survey->pools.count);
     learn_stalls(&court);
     for (size_t member = 0; member < cohort->members.count; member++)
         judge_member(&court, member, &dockets[member], rulings);
-    note_fast_minority(&court, dockets->arena, notes);
+    for (size_t i = 0; i < survey->pools.count; i++)
+        warn_slow_majority(&court, i, dockets);
 }

@@ -15,7 +15,8 @@ struct standard {
     double typical;             // the share of the ceiling that is expected; 0 for no expectation
     double least_clock;         // a clock under this share of the rated one lowers no expectation
     struct limits of_expected, of_siblings;
-    bool rests_on_host; // other work on the host slows it
+    bool rests_on_host;         // other work on the host slows it
+    struct limits beyond_noise; // of like nodes, however few or scattered they are
 };
 
 const struct standard *standard_for(enum resource resource);

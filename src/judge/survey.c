@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "judge/standards.h"
 #include "measure/statistics.h"
 
 // With fewer nodes, the slots of one aspect teach the noise together.
@@ -15,7 +16,8 @@ struct survey survey_fleet(struct arena *arena, const struct fleet *fleet) {
     struct names keys = {arena};
     for (size_t metric = 0; metric < fleet->columns.count; metric++) {
         const struct meaning *meaning = &survey.meanings[metric];
-        if (meaning->role != METRIC_SPEED || fleet->columns.items[metric].count < LEAST_PEERS)
+        if (meaning->role != METRIC_SPEED || meaning->of_hosts ||
+            fleet->columns.items[metric].count < LEAST_PEERS)
             continue;
         bool turned = meaning->peer && strverscmp(meaning->peer, meaning->part) < 0;
         struct pool pool = {meaning->resource, turned ? meaning->peer : meaning->part,
@@ -39,8 +41,20 @@ struct survey survey_fleet(struct arena *arena, const struct fleet *fleet) {
 struct readings {
     size_t rows, members;
     float *speeds;
-    double *scratch;
+    double *scratch, *grains;
 };
+
+double rounding_step(const struct column *column) {
+    static const double scales[] = {1e2, 1e3, 1e4, 1e5};
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        bool whole = true;
+        for (size_t j = 0; whole && j < MIN(column->count, 64); j++)
+            whole = !(fabs(remainder(column->values[j] * scales[i], 1)) > 1e-6);
+        if (whole)
+            return 1 / scales[i];
+    }
+    return 0;
+}
 
 // Copies every `stride`th speed that is there into the scratch, and returns their count.
 static size_t gather(const struct readings *readings, const float *first, size_t count,
@@ -68,11 +82,13 @@ static void add_row(struct readings *readings, const struct survey *survey, stru
     cohort->usual[metric] = exp((double)(sign * usual));
     for (size_t i = 0; i < readings->members; i++)
         row[i] -= usual;
-    readings->rows++;
+    readings->grains[readings->rows++] =
+        rounding_step(&survey->fleet->columns.items[metric]) / cohort->usual[metric];
 }
 
 // A fault that slows only some kinds of work leaves the median alone.
-static void find_stragglers(const struct readings *readings, float *row, struct score *scores) {
+static void find_stragglers(const struct readings *readings, size_t index, struct score *scores) {
+    float *row = readings->speeds + index * readings->members;
     size_t present = gather(readings, row, readings->members, 1);
     // Among few readings, each one's distance from their median says little about its noise.
     bool many = readings->rows >= 5;
@@ -81,6 +97,7 @@ static void find_stragglers(const struct readings *readings, float *row, struct 
         row[i] -= scores[i].speed;
     if (many)
         noise = robust_deviation(readings->scratch, gather(readings, row, readings->members, 1), 0);
+    noise = fmax(noise, readings->grains[index] / 2);
     float limit = (float)-fmax(0.05, 6 * noise * (1 + 10.0 / (double)present));
     for (size_t i = 0; i < readings->members; i++) {
         if (row[i] < limit && row[i] + scores[i].speed < limit) {
@@ -91,11 +108,13 @@ static void find_stragglers(const struct readings *readings, float *row, struct 
 }
 
 static void score_pool(const struct survey *survey, struct cohort *cohort, const struct pool *pool,
-                       struct score *scores) {
+                       struct pool_scores *result) {
     struct arena scope = {0};
+    struct score *scores = result->of;
     size_t members = cohort->members.count;
     struct readings readings = {0, members, NEW_ARRAY(&scope, float, members * pool->metrics.count),
-                                NEW_ARRAY(&scope, double, MAX(members, pool->metrics.count))};
+                                NEW_ARRAY(&scope, double, MAX(members, pool->metrics.count)),
+                                NEW_ARRAY(&scope, double, pool->metrics.count)};
     FOR_EACH (metric, pool->metrics)
         add_row(&readings, survey, cohort, *metric);
     for (size_t i = 0; i < members; i++) {
@@ -106,7 +125,8 @@ static void score_pool(const struct survey *survey, struct cohort *cohort, const
             (uint32_t)present};
     }
     for (size_t row = 0; readings.rows > 1 && row < readings.rows; row++)
-        find_stragglers(&readings, readings.speeds + row * members, scores);
+        find_stragglers(&readings, row, scores);
+    result->grain = readings.rows ? quantile_of(readings.grains, readings.rows, 0.5) : 0;
     arena_release(&scope);
 }
 
@@ -144,6 +164,27 @@ static struct bell fit_healthy(double *values, size_t count) {
     return bell;
 }
 
+// Chips at their power limit trail the rest in an unbroken tail; a shared fault lies beyond a gap.
+static double deviation_of_slow_side(const double *sorted, size_t count, struct bell bell) {
+    size_t first = count - 1;
+    while (first > 0 && (sorted[first - 1] > bell.centre ||
+                         (sorted[first - 1] > bell.centre - 0.08 &&
+                          sorted[first] - sorted[first - 1] < fmax(bell.deviation, 0.005))))
+        first--;
+    return (bell.centre - sorted_quantile(sorted + first, count - first, 0.07)) / 1.476;
+}
+
+static struct bell fit_scores(number_list *speeds, enum resource resource) {
+    struct bell bell = fit_healthy(speeds->items, speeds->count);
+    if (resource == RESOURCE_CORES)
+        bell.deviation =
+            fmax(bell.deviation, deviation_of_slow_side(speeds->items, speeds->count, bell));
+    // No healthy parts scatter so: the nodes lie in two camps, and the faster is the healthy one.
+    if (bell.deviation > 0.1 && standard_for(resource)->beyond_noise.defect > 0)
+        bell.centre = sorted_quantile(speeds->items, speeds->count, 0.75);
+    return bell;
+}
+
 static void add_speeds(struct arena *arena, number_list *speeds, const struct score *scores,
                        size_t members) {
     for (size_t i = 0; i < members; i++)
@@ -155,12 +196,12 @@ static double widened(double deviation, size_t values, size_t members) {
     return fmax(deviation, least_noise) * (1 + 12.0 / (double)values) * (1 + 2.0 / (double)members);
 }
 
-static void centre_scores(struct pool_scores *scores, size_t members) {
+static void centre_scores(struct pool_scores *scores, size_t members, enum resource resource) {
     struct arena scope = {0};
     number_list speeds = {0};
     add_speeds(&scope, &speeds, scores->of, members);
     if (speeds.count) {
-        struct bell bell = fit_healthy(speeds.items, speeds.count);
+        struct bell bell = fit_scores(&speeds, resource);
         scores->noise = widened(bell.deviation, speeds.count, speeds.count);
         for (size_t i = 0; i < members; i++)
             scores->of[i].speed -= (float)bell.centre;
@@ -181,7 +222,7 @@ static void learn_from_all_slots(const struct survey *survey, struct cohort *coh
             add_speeds(&scope, &speeds, cohort->pools[i].of, cohort->members.count);
     // The slots of one node often move together, so they count as no more than three.
     double noise =
-        speeds.count ? widened(fit_healthy(speeds.items, speeds.count).deviation,
+        speeds.count ? widened(fit_scores(&speeds, resource).deviation,
                                MIN(speeds.count, 3 * cohort->members.count), cohort->members.count)
                      : 0;
     for (size_t i = 0; i < survey->pools.count; i++)
@@ -198,12 +239,14 @@ void cohort_score(struct arena *arena, const struct survey *survey, struct cohor
     cohort->pools = NEW_ARRAY(arena, struct pool_scores, survey->pools.count);
     for (size_t i = 0; i < survey->pools.count; i++) {
         cohort->pools[i].of = NEW_ARRAY(arena, struct score, members);
-        score_pool(survey, cohort, &survey->pools.items[i], cohort->pools[i].of);
-        centre_scores(&cohort->pools[i], members);
+        score_pool(survey, cohort, &survey->pools.items[i], &cohort->pools[i]);
+        centre_scores(&cohort->pools[i], members, survey->pools.items[i].resource);
     }
     for (enum resource resource = 0; members < NODES_TO_TEACH_ALONE && resource < RESOURCE_NONE;
          resource++)
         learn_from_all_slots(survey, cohort, resource);
+    for (size_t i = 0; i < survey->pools.count; i++)
+        cohort->pools[i].noise = fmax(cohort->pools[i].noise, 0.7 * cohort->pools[i].grain);
 }
 
 struct cohort cohort_of_all(struct arena *arena, const struct survey *survey) {

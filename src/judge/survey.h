@@ -32,6 +32,7 @@ struct score {
 struct pool_scores {
     struct score *of; // for each member
     double noise;     // the standard deviation of healthy scores, widened if few nodes taught it
+    double grain;     // the step to which its readings were rounded
 };
 
 // Nodes that are compared with each other.
@@ -40,9 +41,15 @@ struct cohort {
     const char *title;
     struct pool_scores *pools;
     double *usual; // each metric's median; NaN where too few have it
+    // If its nodes may as well be faulty ones of a larger cohort: that one's title.
+    const char *may_be_faulty;
+    bool is_rare, is_named;
 };
 
 void cohort_score(struct arena *arena, const struct survey *survey, struct cohort *cohort);
+
+// The step to which a file rounded the metric's values; 0 if it did not.
+double rounding_step(const struct column *column);
 
 struct cohort cohort_of_all(struct arena *arena, const struct survey *survey);
 

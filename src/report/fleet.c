@@ -16,19 +16,24 @@ static void print_nodes(struct arena *arena, FILE *out, const struct fleet_verdi
     }
 }
 
-void print_fleet_verdict(struct arena *arena, FILE *out, const struct fleet_verdict *verdict) {
+void print_fleet_counts(FILE *out, const struct fleet_verdict *verdict) {
     size_t counts[STATUS_DEFECTIVE + 1] = {0};
     for (size_t i = 0; i < verdict->count; i++)
         counts[node_verdict_status(&verdict->nodes[i])]++;
+    fprintf(out, "%zu node%s: %zu defective, %zu incomplete, %zu warn, %zu ok\n", verdict->count,
+            verdict->count == 1 ? "" : "s", counts[STATUS_DEFECTIVE], counts[STATUS_INCOMPLETE],
+            counts[STATUS_WARN], counts[STATUS_OK]);
+}
+
+void print_fleet_verdict(struct arena *arena, FILE *out, const struct fleet_verdict *verdict) {
     // The gravest come last, where a terminal leaves them in view.
     for (enum status status = STATUS_WARN; status <= STATUS_DEFECTIVE; status++)
         print_nodes(arena, out, verdict, status);
     FOR_EACH (note, verdict->notes)
         print_labelled(out, COLOUR_NONE, "Note: ", *note);
-    fprintf(out, "%s%zu node%s: %zu defective, %zu incomplete, %zu warn, %zu ok\n",
-            counts[STATUS_OK] < verdict->count ? "\n" : "", verdict->count,
-            verdict->count == 1 ? "" : "s", counts[STATUS_DEFECTIVE], counts[STATUS_INCOMPLETE],
-            counts[STATUS_WARN], counts[STATUS_OK]);
+    if (verdict_status(verdict->nodes, verdict->count) != STATUS_OK)
+        putc('\n', out);
+    print_fleet_counts(out, verdict);
 }
 
 json_object *fleet_verdict_to_json(const struct fleet_verdict *verdict) {
@@ -94,6 +99,9 @@ void print_comparison(struct arena *arena, FILE *out, const struct comparison *c
     if (comparison->lost_nodes.count)
         print_labelled(out, COLOUR_YELLOW,
                        "Nodes only before: ", text_join(arena, &comparison->lost_nodes, " "));
+    if (comparison->new_nodes.count)
+        print_labelled(out, COLOUR_YELLOW, "Nodes only after, not compared: ",
+                       text_join(arena, &comparison->new_nodes, " "));
     fprintf(out, "%zu of %zu speeds changed beyond noise, over %zu node%s, %s\n", changed, compared,
             comparison->nodes, comparison->nodes == 1 ? "" : "s",
             comparison->paired ? "each against itself"
@@ -121,6 +129,7 @@ json_object *comparison_to_json(const struct comparison *comparison) {
     json_put_flag(json, "paired", comparison->paired);
     json_put_integer(json, "nodes", (long)comparison->nodes);
     json_put(json, "nodes_only_before", json_texts(&comparison->lost_nodes));
+    json_put(json, "nodes_only_after", json_texts(&comparison->new_nodes));
     json_object *entries = json_put(json, "benchmarks", json_object_new_array());
     FOR_EACH (entry, comparison->entries)
         json_append(entries, entry_to_json(entry));

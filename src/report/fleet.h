@@ -5,6 +5,7 @@
 
 #include "judge/compare.h"
 
+void print_fleet_counts(FILE *out, const struct fleet_verdict *verdict);
 void print_fleet_verdict(struct arena *arena, FILE *out, const struct fleet_verdict *verdict);
 void print_comparison(struct arena *arena, FILE *out, const struct comparison *comparison);
 

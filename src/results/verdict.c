@@ -1,4 +1,5 @@
 #include "results/verdict.h"
+#include "base/text.h"
 
 #include <sys/param.h>
 
@@ -85,4 +86,34 @@ json_object *verdict_to_json(const struct node_verdict *nodes, size_t count) {
     json_put_text(json, "status", status_name(verdict_status(nodes, count)));
     json_put(json, "nodes", all);
     return json;
+}
+
+static const char *text_at(struct arena *arena, const json_object *json, const char *key) {
+    const char *text = json_text_at(arena, json, key);
+    return text ? text : "";
+}
+
+void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
+                           const json_object *json) {
+    static const char *const severities[] = {"", "warning", "defect"};
+    FOR_EACH_ITEM (item, json_object_object_get(json, "findings")) {
+        struct finding finding = {
+            json_choice_at(item, "severity", severities, COUNT_OF(severities)),
+            text_at(arena, item, "part"), text_at(arena, item, "summary"),
+            text_at(arena, item, "action")};
+        FOR_EACH_ITEM (proof, json_object_object_get(item, "evidence"))
+            LIST_ADD(arena, finding.evidence,
+                     (struct evidence){text_at(arena, proof, "metric"),
+                                       json_number_at(proof, "value"),
+                                       json_number_at(proof, "expected")});
+        bool known = false;
+        FOR_EACH (other, verdict->findings)
+            known |= text_equal(other->summary, finding.summary);
+        if (!known)
+            LIST_ADD(arena, verdict->findings, finding);
+    }
+    FOR_EACH_ITEM (item, json_object_object_get(json, "not_checked"))
+        LIST_ADD(arena, verdict->not_checked,
+                 (struct omission){text_at(arena, item, "what"), text_at(arena, item, "why"),
+                                   json_flag_at(item, "planned")});
 }

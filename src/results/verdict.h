@@ -57,3 +57,6 @@ enum status node_verdict_status(const struct node_verdict *verdict);
 enum status verdict_status(const struct node_verdict *nodes, size_t count);
 const char *status_name(enum status status);
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);
+// Adds the findings and omissions of one node of that JSON.
+void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
+                           const json_object *json);

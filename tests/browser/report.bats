@@ -17,7 +17,7 @@ first_node() {
 
 report_on_fleet() {
     write_fleet 150 'if $n == 7 then scale("flops:3"; 0.9) elif $n == 9 then scale("flops:3"; 0.8) else . end'
-    assay result report -d data.jsonl --output-dir out
+    assay result report -d data.jsonl --output-dir out || (($? == 1))
 }
 
 @test "it opens on the verdict and the actions" {
@@ -49,7 +49,7 @@ report_on_fleet() {
 
 @test "names stay text" {
     write_fleet 6 '."<i>/</script><i>_bw" = 1 | if $n == 0 then scale("flops:0"; 0.5) | .node = "</script><i>x" else . end'
-    assay result report -d data.jsonl --output-dir out
+    assay result report -d data.jsonl --output-dir out || (($? == 1))
     for page in Verdict Parts Metrics; do
         open page=$page
         [[ $output == *"&lt;/script&gt;&lt;i&gt;"* && $output != *"<i>"* ]]

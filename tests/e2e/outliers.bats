@@ -8,7 +8,7 @@ load fleet
 judge() {
     run "-$1" assay result outliers -d data.jsonl --output-dir out
     stderr=$output
-    output=$(jq -c '[.nodes[] | select(.findings != []) | {(.node): [.findings[].part]}] | add // {}' out/verdict.json)
+    output=$(jq -c '[.nodes[] | {(.node): [.findings[] | select(.severity == "defect").part]} | select(.[] != [])] | add // {}' out/verdict.json)
 }
 
 @test "a healthy fleet is ok" {
@@ -35,7 +35,7 @@ judge() {
 @test "when most share a fault, the healthy few are pointed out" {
     write_fleet 30 'if $n > 5 then scale("flops"; 0.85) else . end'
     judge 0
-    printed "6 of 30 like nodes are well ahead"
+    printed "6 of 30 like nodes are well ahead" "24 warn, 6 ok"
 }
 
 @test "models are compared with their own kind" {
@@ -43,7 +43,7 @@ judge() {
         | if $n == 2 or $n == 12 then scale("d2d_bw:1"; 0.88) else . end'
     judge 1
     holds - '. == {n2: ["gpu1"], n12: ["gpu1"]}'
-    holds out/verdict.json '.notes | length == 3'
+    holds out/verdict.json '(.notes | length == 3) and (.nodes[0].findings[0].summary | test("lesser model"))'
 }
 
 @test "a name in the file tells models apart, and too few peers never pass" {
@@ -74,6 +74,60 @@ judge() {
     printed "GPU 0 computes slowly" "1 defective, 0 incomplete, 0 warn, 7 ok"
 }
 
+@test "a run's own findings are kept" {
+    write_fleet 6
+    mkdir ran && mv data.jsonl ran/results-summary.jsonl
+    echo '{"format": 1, "notes": [], "nodes": [{"node": "n2", "findings": [{"severity": "defect", "part": "gpu1", "summary": "Wrong answers"}]}]}' >ran/verdict.json
+    run -1 assay result report -d ran
+    printed "1 defective, 0 incomplete, 0 warn, 5 ok"
+    echo '{"format": 1, "nod' >ran/verdict.json
+    run -2 assay result outliers -d ran
+}
+
+@test "a gross loss is seen in a fleet split in two, and in a small and scattered one" {
+    write_fleet 30 'if $n % 2 == 0 then scale("h2d|d2h"; 0.5) else . end'
+    judge 1
+    holds - 'length == 15 and has("n0")'
+    write_fleet 5 'with_entries(select(.key | test(":0|node"))) | scale("flops"; [0.75, 1.03, 1, 0.97, 0.99][$n])'
+    judge 1
+    holds - '. == {n0: ["gpu0"]}'
+}
+
+@test "a few nodes that share a fault do not pass as another model" {
+    for fault in 'scale("d2d"; 0.5)' 'with_entries(select(.key | test(":[23]|gpu[23]") | not))'; do
+        write_fleet 60 "if \$n < 5 then $fault else . end"
+        judge 3
+        printed "5 incomplete, 0 warn, 55 ok"
+    done
+}
+
+@test "a speed of -1 on every node is no pass, and rounding is no fault" {
+    write_fleet 12 '."gemm-flops/fp32_flops:3" = -1'
+    judge 3
+    write_fleet 30 '."nccl-bw/allreduce_128_algbw" = (if $n % 5 == 0 then 0 else 0.01 end)
+        | ."kernel-launch/event_time:0" = (if $n % 4 == 0 then 0.006 else 0.005 end)
+        | ."kernel-launch/wall_time:0" = (if $n % 4 == 0 then 0.011 else 0.01 end)'
+    judge 0
+    printed "30 ok"
+}
+
+@test "a pair's result counts for both of its hosts" {
+    local pairs='if $n == 0 then . + ([range(8) as $a | range($a) as $b | {key: "ib-traffic/ib_write_bw_8_gpu-to-gpu_\($a)_\($b):n\($a)_n\($b):0",
+        value: (if $a == 3 or $b == 3 then 9.1 elif $a == 5 and $b == 1 then -1 else 45.123456 end)}] | from_entries) else . end'
+    write_fleet 8 "$pairs"
+    judge 1
+    holds - '. == {n3: ["nic0"]}'
+    holds out/verdict.json '.nodes[1].findings[0].part == "link to n5" and .nodes[0].status == "ok"'
+    write_fleet 8 "$pairs"' | .node += ".example"'
+    judge 3
+}
+
+@test "what is not understood is said" {
+    write_fleet 6 '."mine/score" = 1 | ."gemm-flops/FP64:0" = (if $n == 1 then 5 else 10 end)'
+    judge 1
+    printed "such as mine/score" "gemm-flops/FP64:0"
+}
+
 @test "a name cannot reach the terminal as a control code" {
     write_fleet 6 'if $n == 0 then scale("flops:0"; 0.5) | .node = "\u001b[2J" else . end'
     judge 1
@@ -102,4 +156,22 @@ judge() {
     write_fleet 1 'with_entries(select(.key | test("^gemm") | not))'
     run -3 assay result compare before.jsonl data.jsonl
     run -2 assay result compare before.jsonl
+}
+
+@test "compare sees a loss in one slot or on some nodes, new errors, and new nodes" {
+    local change
+    for change in '20 scale("flops:3"; 0.5)' '3 if $n == 0 then scale("flops"; 0.5) else . end' \
+        '20 if $n < 10 then scale("flops"; 0.7) else . end' '6 ."monitor/gpu_uncorrected_ecc:0" = $n' \
+        '6 ."gpu-burn/gpu_0_pass" = 0'; do
+        write_fleet "${change%% *}"
+        mv data.jsonl before.jsonl
+        write_fleet "${change%% *}" "${change#* }"
+        run -1 assay result compare before.jsonl data.jsonl
+    done
+    write_fleet 20
+    run -3 assay result compare before.jsonl data.jsonl
+    printed "only after, not compared: n6"
+    mv data.jsonl before.jsonl
+    write_fleet 20 'if $n < 14 then scale("flops"; 1.2) else . end'
+    run -0 assay result compare before.jsonl data.jsonl
 }
