@@ -123,6 +123,7 @@ SHARED double element_load(enum element type, const void *array, uint64_t index)
     case 8:
         return element_decode(type, ((const uint8_t *)array)[index]);
     default:
-        return element_decode(type, ((const uint8_t *)array)[index / 2] >> (index % 2 * 4) & 15U);
+        return element_decode(
+            type, (uint64_t)((const uint8_t *)array)[index / 2] >> (index % 2 * 4) & 15);
     }
 }
