@@ -47,7 +47,9 @@ include(cmake/kernels.cmake)
 
 add_executable(assay)
 target_link_libraries(assay core commands kernel_image)
-file(CREATE_LINK assay ${CMAKE_BINARY_DIR}/sb SYMBOLIC)
+foreach(name sb gpu_burn)
+  file(CREATE_LINK assay ${CMAKE_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
 
 if(ASSAY_TESTS)
   add_subdirectory(tests)

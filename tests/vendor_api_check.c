@@ -1,5 +1,6 @@
 // Holds assay's own declarations of the vendors' libraries against the vendors' headers.
 // It passes by compiling.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // the oldest call serves most drivers
 #include <stddef.h>
 #include <stdint.h>
 

@@ -11,6 +11,7 @@ enum error_kind {
     ERROR_NO_LIBRARY,    // an optional library is not installed
     ERROR_NODE_SOFTWARE, // no GPU of the node can work until its software is put right
     ERROR_HARDWARE,      // the hardware itself reports a fault
+    ERROR_FROZEN,        // the hardware has stopped working on what it was given
     ERROR_WRONG_DATA,
 };
 

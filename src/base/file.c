@@ -1,8 +1,10 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -97,6 +99,44 @@ char *system_text(struct arena *arena, const char *format, ...) {
     if (text && size && text[size - 1] == '\n')
         text[size - 1] = 0;
     return text;
+}
+
+double system_number(const char *format, ...) {
+    struct arena scope = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = system_text(&scope, "%s", arena_vprintf(&scope, format, arguments)), *end = NULL;
+    va_end(arguments);
+    double number = text ? strtod(text, &end) : 0;
+    arena_release(&scope);
+    return end == text ? (double)NAN : number;
+}
+
+text_list system_names(struct arena *arena, const char *folder) {
+    text_list names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(system_path(arena, "%s", folder), &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        if (*entries[i]->d_name != '.')
+            LIST_ADD(arena, names, arena_text(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+const char *system_link_name(struct arena *arena, const char *link) {
+    char target[PATH_MAX] = "";
+    return readlink(system_path(arena, "%s", link), target, sizeof target - 1) > 0
+               ? arena_text(arena, basename(target))
+               : NULL;
+}
+
+bool system_has(const char *path) {
+    struct arena scope = {0};
+    bool found = access(system_path(&scope, "%s", path), F_OK) == 0;
+    arena_release(&scope);
+    return found;
 }
 
 text_list file_glob(struct arena *arena, const char *pattern) {

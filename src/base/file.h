@@ -28,6 +28,13 @@ char *system_path(struct arena *arena, const char *format, ...)
 // The text of a system file without its last line break, or NULL.
 char *system_text(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// The number at the start of a system file; NaN when there is none.
+double system_number(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// The names in a system folder, with their numbers in order.
+text_list system_names(struct arena *arena, const char *folder);
+// The last part of the path that a link leads to, or NULL.
+const char *system_link_name(struct arena *arena, const char *link);
+bool system_has(const char *path);
 // The paths that match a shell pattern, sorted.
 text_list file_glob(struct arena *arena, const char *pattern);
 const char *file_own_executable(struct arena *arena);

@@ -32,6 +32,13 @@ json_object *json_integers(const integer_list *integers) {
     return array;
 }
 
+json_object *json_numbers(const number_list *numbers) {
+    json_object *array = json_object_new_array();
+    FOR_EACH (number, *numbers)
+        json_append(array, json_number(*number));
+    return array;
+}
+
 json_object *json_put(json_object *object, const char *key, json_object *value) {
     json_object_object_add(object, key, value);
     return value;
@@ -65,6 +72,13 @@ void json_put_known(json_object *object, const char *key, double value) {
         json_put_number(object, key, value);
 }
 
+void json_put_time(json_object *object, const char *key, time_t when) {
+    char text[32];
+    struct tm parts;
+    strftime(text, sizeof text, "%F %T", gmtime_r(&when, &parts));
+    json_put_text(object, key, text);
+}
+
 void json_put_flag(json_object *object, const char *key, bool value) {
     json_put(object, key, json_object_new_boolean(value));
 }
@@ -92,6 +106,17 @@ text_list json_texts_at(struct arena *arena, const json_object *object, const ch
     return texts;
 }
 
+number_list json_numbers_at(struct arena *arena, const json_object *object, const char *key) {
+    number_list numbers = {0};
+    const json_object *array = json_object_object_get(object, key);
+    size_t count =
+        json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+    for (size_t i = 0; i < count; i++)
+        LIST_ADD(arena, numbers,
+                 json_item(array, i) ? json_object_get_double(json_item(array, i)) : (double)NAN);
+    return numbers;
+}
+
 unsigned json_choice_at(const json_object *object, const char *key, const char *const *names,
                         size_t count) {
     const char *text = json_object_get_string(json_object_object_get(object, key));
@@ -99,6 +124,12 @@ unsigned json_choice_at(const json_object *object, const char *key, const char *
     while (choice + 1 < count && !text_equal(names[choice], text))
         choice++;
     return choice;
+}
+
+const struct lh_entry *json_first_member(const json_object *object) {
+    return json_object_is_type(object, json_type_object)
+               ? lh_table_head(json_object_get_object(object))
+               : NULL;
 }
 
 json_object *json_item(const json_object *array, size_t index) {

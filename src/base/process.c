@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 
-enum { LONGEST_LINE = 1 << 16, TICK_MS = 50 };
+enum { READ_BYTES = 1 << 16, LONGEST_LINE = 16 << 20, TICK_MS = 50 };
 static const double grace_seconds = 1; // from SIGTERM to SIGKILL
 // A process stuck in a driver ignores SIGKILL; the run must go on without it.
 static const double abandon_seconds = 4;
@@ -23,12 +23,13 @@ struct supervisor {
 struct output {
     uv_pipe_t pipe;
     struct watch *watch;
-    char buffer[LONGEST_LINE + 1];
-    size_t length;
+    char *buffer;
+    size_t length, capacity;
     bool open;
 };
 
 struct watch {
+    struct arena *arena;
     struct supervisor *supervisor;
     struct child *child;
     uv_process_t process;
@@ -45,15 +46,23 @@ void child_made_progress(struct child *child, double patience) {
     child->stall_deadline = clock_seconds() + child->stall_allowance;
 }
 
+static void each_handle(struct watch *watch, void (*act)(uv_handle_t *handle)) {
+    act((uv_handle_t *)&watch->process);
+    act((uv_handle_t *)&watch->timer);
+    act((uv_handle_t *)&watch->input);
+    act((uv_handle_t *)&watch->outputs[0].pipe);
+    act((uv_handle_t *)&watch->outputs[1].pipe);
+}
+
+static void close_handle(uv_handle_t *handle) {
+    uv_close(handle, NULL);
+}
+
 static void finish(struct watch *watch) {
     if (watch->finished)
         return;
     watch->finished = true;
-    uv_close((uv_handle_t *)&watch->process, NULL);
-    uv_close((uv_handle_t *)&watch->timer, NULL);
-    uv_close((uv_handle_t *)&watch->input, NULL);
-    uv_close((uv_handle_t *)&watch->outputs[0].pipe, NULL);
-    uv_close((uv_handle_t *)&watch->outputs[1].pipe, NULL);
+    each_handle(watch, close_handle);
     if (watch->child->on_end)
         watch->child->on_end(watch->child);
 }
@@ -78,7 +87,12 @@ static void on_exit_of(uv_process_t *process, int64_t status, int signal) {
 static void offer_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     struct output *output = handle->data;
-    *buffer = uv_buf_init(output->buffer + output->length, LONGEST_LINE - (unsigned)output->length);
+    if (output->length + READ_BYTES >= output->capacity) {
+        output->capacity = 2 * (output->length + READ_BYTES);
+        char *larger = NEW_ARRAY(output->watch->arena, char, output->capacity);
+        output->buffer = output->length ? memcpy(larger, output->buffer, output->length) : larger;
+    }
+    *buffer = uv_buf_init(output->buffer + output->length, READ_BYTES);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
@@ -151,9 +165,12 @@ static char **merged_environment(struct arena *arena, const text_list *changes) 
     return null_terminated(arena, &merged);
 }
 
-static void start(struct arena *arena, struct watch *watch) {
-    uv_loop_t *loop = &watch->supervisor->loop;
-    struct child *child = watch->child;
+static struct watch *start(struct supervisor *supervisor, struct arena *arena,
+                           struct child *child) {
+    uv_loop_t *loop = &supervisor->loop;
+    struct watch *watch =
+        arena_copy(arena, &(struct watch){arena, supervisor, child}, sizeof *watch);
+    child_made_progress(child, 1);
     uv_timer_init(loop, &watch->timer);
     uv_pipe_init(loop, &watch->input, 0);
     uv_stdio_container_t streams[3] = {
@@ -181,26 +198,45 @@ static void start(struct arena *arena, struct watch *watch) {
         child->ending = CHILD_NOT_STARTED;
         child->status = -problem;
         finish(watch);
-        return;
+        return watch;
     }
     uv_buf_t input = uv_buf_init(arena_text(arena, child->input), (unsigned)strlen(child->input));
     uv_write(&watch->write, (uv_stream_t *)&watch->input, &input, 1, NULL);
     for (int i = 0; i < 2; i++)
         uv_read_start((uv_stream_t *)&watch->outputs[i].pipe, offer_buffer, on_read);
     uv_timer_start(&watch->timer, on_tick, TICK_MS, TICK_MS);
+    return watch;
 }
 
 void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count) {
     struct arena scope = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct watch *watch = NEW(&scope, struct watch);
-        watch->supervisor = supervisor;
-        watch->child = &children[i];
-        child_made_progress(&children[i], 1);
-        start(&scope, watch);
-    }
+    for (size_t i = 0; i < count; i++)
+        start(supervisor, &scope, &children[i]);
     uv_run(&supervisor->loop, UV_RUN_DEFAULT);
     arena_release(&scope);
+}
+
+static void release_arena(void *arena) {
+    arena_release(arena);
+}
+
+static void dismiss(void *resource) {
+    struct watch *watch = resource;
+    if (!watch->finished) {
+        each_handle(watch, uv_ref);
+        if (watch->stopping_since == 0)
+            stop(watch, CHILD_INTERRUPTED);
+    }
+    uv_run(&watch->supervisor->loop, UV_RUN_DEFAULT);
+}
+
+void supervisor_keep_beside(struct supervisor *supervisor, struct arena *scope,
+                            struct child *child) {
+    struct arena *own = NEW(scope, struct arena); // what it takes later must outlast its dismissal
+    arena_defer(scope, release_arena, own);
+    struct watch *watch = start(supervisor, own, child);
+    each_handle(watch, uv_unref);
+    arena_defer(scope, dismiss, watch);
 }
 
 static void on_signal(uv_signal_t *handle, int signal) {

@@ -38,5 +38,8 @@ struct supervisor;
 struct supervisor *supervisor_open(struct arena *arena, struct error *error);
 // Runs the children at the same time and returns when all have ended.
 void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count);
+// Runs the child until `scope` is released. It is heard while other children run.
+void supervisor_keep_beside(struct supervisor *supervisor, struct arena *scope,
+                            struct child *child);
 // The signal that interrupted us, or 0.
 int supervisor_interruption(struct supervisor *supervisor);

@@ -80,6 +80,20 @@ char *text_join(struct arena *arena, const text_list *list, const char *separato
     return text_stream_close(&stream, arena);
 }
 
+const char *text_field(struct arena *arena, const char *lines, const char *name) {
+    for (const char *line = lines; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (!text_starts_with(line, name))
+            continue;
+        const char *value = line + strlen(name) + strspn(line + strlen(name), " \t");
+        if (*value == ':' || *value == '=') {
+            value += 1 + strspn(value + 1, " \t\"");
+            return arena_printf(arena, "%.*s", (int)strcspn(value, "\"\n"), value);
+        }
+    }
+    return NULL;
+}
+
 bool text_to_integer(const char *text, long *value) {
     char *end = NULL;
     errno = 0;

@@ -25,6 +25,9 @@ text_list text_split(struct arena *arena, const char *text, const char *separato
 bool text_split_words(struct arena *arena, const char *line, text_list *words, struct error *error);
 char *text_join(struct arena *arena, const text_list *list, const char *separator);
 
+// The value of the first line "<name>: <value>" or "<name>=<value>", or NULL. `lines` may be NULL.
+const char *text_field(struct arena *arena, const char *lines, const char *name);
+
 // The whole text must be the number.
 bool text_to_integer(const char *text, long *value);
 bool text_to_number(const char *text, double *value);

@@ -15,6 +15,8 @@ struct metric {
     enum resource resource;
     const char *summary;
     bool reduces_to_max; // the summary holds one value for all ranks
+    // Keeps a metric that SuperBench's benchmark lacks out of that benchmark's keys.
+    const char *filed_under;
 };
 
 struct bench_run;

@@ -1,4 +1,5 @@
 #include "bench/foreign.h"
+#include "bench/gpu/burn.h"
 
 #define METRICS(...)                                                                               \
     .metrics = (const struct metric[]) {                                                           \
@@ -15,9 +16,7 @@ static const struct metric collective_metrics[] = {
     RATE("<any>_<busbw|algbw>", "GB/s", COLLECTIVE), TIME("<any>_time", "us", COLLECTIVE), {0}};
 
 const struct benchmark foreign_benchmarks[] = {
-    {"gpu-burn", .needs = NEEDS_ALL_GPUS,
-     METRICS(RATE("gpu_<gpu>_pass", "1 or 0", NONE), TIME("time", "s", NONE),
-             TIME("abort", "errors", NONE))},
+    {"sustained", .needs = NEEDS_ALL_GPUS, .metrics = gpu_burn_metrics},
     {"hipblaslt-gemm", .needs = NEEDS_ONE_GPU, METRICS(RATE("<any>_flops", "TFLOPS", MATRIX))},
     {"ib-loopback", METRICS(RATE("ib_<write|read|send>_bw_<bytes>", "GB/s", NIC))},
     {"ib-traffic", METRICS(RATE("ib_<write|read|send>_bw_<bytes>", "GB/s", NIC))},

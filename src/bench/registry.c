@@ -10,13 +10,9 @@
     X(cudnn_function)                                                                              \
     X(disk)                                                                                        \
     X(gemm_flops)                                                                                  \
+    X(gpu_burn)                                                                                    \
     X(gpu_copy_bw)                                                                                 \
-    X(gpu_cores)                                                                                   \
-    X(gpu_stream)                                                                                  \
-    X(kernel_launch)                                                                               \
-    X(mem_bw)                                                                                      \
-    X(nvbandwidth)                                                                                 \
-    X(matmul)
+    X(gpu_cores) X(gpu_memtest) X(gpu_stream) X(kernel_launch) X(mem_bw) X(nvbandwidth) X(matmul)
 
 #define DECLARE(name) extern const struct benchmark name##_benchmark;
 #define ADDRESS(name) &name##_benchmark,

@@ -1,6 +1,7 @@
 #include "bench/run.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -68,6 +69,7 @@ struct reading bench_value(const struct bench_run *run, const struct metric *met
                             .value = value,
                             .lower_is_better = metric->better == BETTER_LOWER,
                             .reduces_to_max = metric->reduces_to_max,
+                            .filed_under = metric->filed_under,
                             .subject = run->subject,
                             .resource = metric->resource};
 }
@@ -115,6 +117,10 @@ void bench_report(struct bench_run *run, struct reading reading, const char *nam
     message_send(run->channel, "reading", reading_to_json(&reading));
 }
 
+void bench_report_value(struct bench_run *run, const struct metric *metric, double value) {
+    bench_report(run, bench_value(run, metric, round_figure(value)), "%s", metric->name);
+}
+
 bool bench_require_fit(struct bench_run *run, size_t bytes, size_t count, size_t usable,
                        const char *memory_name) {
     if (bytes <= usable / count)
@@ -157,7 +163,9 @@ static bool open_gpu(struct bench_run *run, struct arena *scope, void *state) {
         known && topology_node(run->topology, known->numa_node) ? known->numa_node : ANY_NUMA_NODE;
     gpu->part = run->subject.part =
         known ? known->part : arena_printf(run->arena, "gpu%ld", gpu->number);
-    if (known && known->state == GPU_BUSY && !run->force)
+    gpu->busy = known && known->state == GPU_BUSY;
+    gpu->plant = text_equal(gpu->part, run->planted_part) ? run->plant : PLANT_NONE;
+    if (gpu->busy && !run->force)
         return FAIL_AS(run->error, ERROR_UNAVAILABLE, "%s; --force tests it anyway", known->why);
     bench_ask_patience(run, starting_patience);
     return gpu_open(run->arena, &gpu->device, run->error);
@@ -201,6 +209,11 @@ static bool prepare(struct bench_run *run) {
     return false;
 }
 
+static void say_done(struct bench_run *run) {
+    text_list versions = library_versions(run->arena);
+    message_send(run->channel, "done", json_texts(&versions));
+}
+
 void bench_execute(struct bench_run *run) {
     const struct benchmark *benchmark = run->invocation->benchmark;
     struct arena *lasting = run->arena;
@@ -210,11 +223,14 @@ void bench_execute(struct bench_run *run) {
         struct arena scope = {0};
         run->arena = &scope;
         fine = benchmark->run(run);
+        if (run->stuck) {
+            say_done(run);
+            _exit(0);
+        }
         arena_release(&scope);
         run->arena = lasting;
     }
     if (!fine)
         bench_record_error(run, (struct subject){0});
-    text_list versions = library_versions(lasting);
-    message_send(run->channel, "done", json_texts(&versions));
+    say_done(run);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "bench/benchmark.h"
+#include "bench/plant.h"
 #include "device/gpu.h"
 #include "measure/harness.h"
 #include "node/inventory.h"
@@ -14,6 +15,8 @@ struct bench_gpu {
     const char *part;
     long number;    // as metric names give it
     long numa_node; // the nearest, or ANY_NUMA_NODE
+    bool busy;      // with another job
+    enum plant plant;
 };
 
 struct bench_run {
@@ -22,6 +25,8 @@ struct bench_run {
     bool numbers_gpus_by_node; // not by their order among the visible ones
     bool force;                // load busy GPUs too
     long rank, ranks;          // among the launches of its step
+    enum plant plant;
+    const char *planted_part;
     FILE *channel;
 
     struct arena *arena; // lasts for one repeat of the benchmark
@@ -32,6 +37,7 @@ struct bench_run {
     long repeat;
     struct subject subject;
     double last_sign_of_life;
+    bool stuck; // a GPU has frozen, and giving back its memory would wait for it
 };
 
 // Opens what the benchmark needs, runs it, and sends all that happens down the channel.
@@ -60,6 +66,9 @@ void bench_set_math_ceiling(struct reading *reading, const struct gpu *gpu, enum
 void bench_set_memory_ceiling(struct reading *reading, const struct gpu *gpu);
 void bench_report(struct bench_run *run, struct reading reading, const char *name_format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// A plain figure, under the metric's own name.
+void bench_report_value(struct bench_run *run, const struct metric *metric, double value);
 
 // What a default size may take of the host's memory, beside the other ranks.
 size_t bench_host_share(const struct bench_run *run);

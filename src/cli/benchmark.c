@@ -4,8 +4,6 @@
 #include "cli/running.h"
 #include "report/reference.h"
 #include "report/table.h"
-#include "report/terminal.h"
-#include "results/files.h"
 
 struct list_flags {
     const char *name;
@@ -108,14 +106,7 @@ static int run_one(struct call *call) {
         return status_of_early_end(call, &runner);
     runner_run(&runner);
     const struct result *result = &runner.plan.steps.items->launches.items->result;
-    if (call->global.output) {
-        json_object *values = json_object_new_object();
-        summary_add(values, NULL, result, NO_SUFFIX);
-        print_value(call, values, NULL);
-    } else {
-        print_readings(call->arena, stdout, result);
-    }
-    fflush(stdout);
+    print_result(call, result);
     int status = status_of_run(call, &runner);
     bool refused = result_outcome(result) == OUTCOME_REFUSED && !result->readings.count;
     return status == EXIT_DEFECT && refused ? EXIT_REFUSED : status;

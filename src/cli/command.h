@@ -21,6 +21,7 @@ struct call {
     text_list operands;                  // the words before the flags
     struct option_group more_options[2]; // that the operand brings
     void *state;
+    bool refused;
 };
 
 struct command {
@@ -32,14 +33,18 @@ struct command {
     const char *operand_names;
     bool (*take_operands)(struct call *call); // optional
     void (*print_more_help)(struct call *call);
+    void (*rewrite_words)(struct call *call, text_list *words); // optional
 };
 
 int exit_status_of(enum status status);
 // Prints call->error and returns EXIT_REFUSED.
 int refuse(struct call *call);
+// Under --style a slip in a flag must not read as a defect, nor drain every node.
+int status_of_refusal(const text_list *words);
 // Takes over `value`, and prints it as -o asks or else as `usual_format`.
 void print_value(struct call *call, json_object *value, const char *usual_format);
 
 extern const struct command check_command, run_command, exec_command, benchmark_list_command,
     benchmark_parameters_command, benchmark_run_command, version_command, diagnosis_command,
-    summary_command, baseline_command, outliers_command, compare_command, report_command;
+    summary_command, baseline_command, outliers_command, compare_command, report_command,
+    health_command, info_command, monitor_command, selftest_command, burn_command;

@@ -12,6 +12,11 @@ static const struct command reference_command;
 
 static const struct command *const commands[] = {
     &check_command,
+    &health_command,
+    &info_command,
+    &monitor_command,
+    &burn_command,
+    &selftest_command,
     &run_command,
     &exec_command,
     &benchmark_list_command,
@@ -48,6 +53,7 @@ int exit_status_of(enum status status) {
 
 int refuse(struct call *call) {
     console_error(&call->console, "%s", call->error.message);
+    call->refused = true;
     return EXIT_REFUSED;
 }
 
@@ -121,6 +127,8 @@ static void drop_words(text_list *words, size_t count) {
 }
 
 static int invoke(struct call *call, const struct command *command, text_list words) {
+    if (command->rewrite_words)
+        command->rewrite_words(call, &words);
     size_t wanted =
         command->operand_names ? text_split(call->arena, command->operand_names, " ").count : 0;
     for (; call->operands.count < wanted && words.count && *words.items[0] != '-';
@@ -185,7 +193,15 @@ int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, 0);
     struct arena arena = {0};
     struct call call = {.arena = &arena};
-    int status = dispatch(&call, text_list_of((const char *const *)argv + (argc > 0)));
+    text_list words = {0}, given = text_list_of((const char *const *)argv + (argc > 0));
+    if (text_equal(program_invocation_short_name, "gpu_burn") ||
+        text_equal(program_invocation_short_name, "gpu-burn"))
+        LIST_ADD(&arena, words, burn_command.name);
+    FOR_EACH (word, given)
+        LIST_ADD(&arena, words, *word);
+    int status = dispatch(&call, words);
+    if (call.refused && status == EXIT_REFUSED)
+        status = status_of_refusal(&words);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
         console_error(&call.console, "cannot write the output: %s", strerror(errno));
         status = status == EXIT_FIT ? EXIT_INCOMPLETE : status;

@@ -15,6 +15,8 @@ static const struct option_spec run_options[] = {
     FLAG_OUTPUT_DIR,
     {RUN_FLAG("dry-run", dry_run), "Check the config, print the plan, and stop"},
     FLAG_FORCE,
+    {RUN_FLAG("get-info", get_info), "Also write sys_info.json, as `node info` does",
+     .alias = "-g"},
     {RUN_FLAG("no-docker", no_docker), "No effect: no container is used"},
     {0},
 };
@@ -26,7 +28,8 @@ static bool read_config(struct call *call, struct runner *runner, bool uses_mode
                         struct config *config) {
     const struct run_flags *flags = call->flags;
     if (!flags->config_file)
-        return read_generated_config(call, runner, LEVEL_STANDARD, config, &(omission_list){0});
+        return runner_take_inventory(runner, &runner->inventory, &call->error) &&
+               read_generated_config(call, runner, LEVEL_STANDARD, config, &(omission_list){0});
     const struct node *document = document_read(call->arena, flags->config_file, &call->error);
     if (!document ||
         !config_read(call->arena, document, &flags->overrides, uses_modes, config, &call->error))
@@ -54,7 +57,18 @@ static int run_config(struct call *call, bool uses_modes) {
     }
     if (!open_directory(call, &runner, &config, !uses_modes))
         return status_of_early_end(call, &runner);
+    struct arena watching = {0};
+    runner_start_monitor(&runner, &watching, config.monitor_interval);
     runner_run(&runner);
+    arena_release(&watching);
+    if (flags->get_info) {
+        runner.directory->settings = json_object_object_get(
+            save_info(call, &runner, runner.directory->node_path), "Settings");
+        if (!runner.directory->settings) {
+            FAIL(&runner.first_error, "sys_info.json is not whole: %.900s", call->error.message);
+            console_error(&call->console, "%s", runner.first_error.message);
+        }
+    }
     if (uses_modes) {
         struct node_verdict verdict;
         judge_outcomes(call->arena, &runner.inventory, &runner.plan, &verdict);

@@ -2,9 +2,13 @@
 
 #include <sys/param.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "node/info.h"
 #include "report/fleet.h"
 #include "report/page.h"
+#include "report/terminal.h"
+#include "results/files.h"
 
 bool check_host_list(const char *value, struct error *error) {
     return text_equal(value, "localhost") || text_equal(value, "127.0.0.1") ||
@@ -26,18 +30,18 @@ bool runner_open(struct call *call, struct runner *runner) {
     const struct run_flags *flags = call->flags;
     *runner =
         (struct runner){call->arena, &call->console, supervisor_open(call->arena, &call->error),
-                        .stall_timeout = DEFAULT_STALL_SECONDS, .force = flags->force};
+                        .stall_timeout = config_stall_timeout_in(call->arena, &flags->overrides),
+                        .force = flags->force};
     return runner->supervisor != NULL;
 }
 
 bool read_generated_config(struct call *call, struct runner *runner, enum level level,
                            struct config *config, omission_list *left_out) {
     const struct run_flags *flags = call->flags;
-    runner->stall_timeout = config_stall_timeout_in(call->arena, &flags->overrides);
-    if (!runner_take_inventory(runner, &runner->inventory, &call->error))
-        return false;
+
     struct check_config made =
-        check_config_make(call->arena, &runner->inventory, level, seconds_of(flags->budget));
+        check_config_make(call->arena, &runner->inventory, level, seconds_of(flags->budget),
+                          seconds_of(flags->duration));
     if (!made.affordable.count)
         return REFUSE(&call->error, "the budget is too small for a verdict; the least is %.1f s",
                       made.least_budget);
@@ -75,11 +79,38 @@ void save_verdict(struct call *call, struct runner *runner, struct node_verdict 
     struct fleet *fleet = fleet_new(call->arena);
     struct fleet_verdict whole = {verdict, 1};
     struct error *error = &runner->first_error;
-    if (!json_write_file(arena_printf(call->arena, "%s/verdict.json", folder),
+    if (!directory_save_summary(runner->directory, &runner->plan, error) ||
+        !json_write_file(arena_printf(call->arena, "%s/verdict.json", folder),
                          json_owned(call->arena, fleet_verdict_to_json(&whole)), error) ||
         !fleet_read(fleet, folder, error) ||
         !page_write(arena_printf(call->arena, "%s/report.html", folder), &whole, fleet, error))
         console_error(&call->console, "%s", error->message);
+}
+
+json_object *save_info(struct call *call, struct runner *runner, const char *folder) {
+    struct inventory inventory;
+    struct look look = {&inventory, .passive = true,
+                        &(struct health_query){runner->stall_timeout, 0, LONG_MAX}};
+    if (!runner_look(runner, &look, &call->error))
+        return NULL;
+    json_object *info = node_info(call->arena, &inventory, look.snapshot);
+    const char *path = arena_printf(call->arena, "%s/sys_info.json", folder);
+    return directory_move_aside(call->arena, path, &call->error) &&
+                   file_write(path, arena_printf(call->arena, "%s\n", json_line(info)),
+                              &call->error)
+               ? info
+               : NULL;
+}
+
+void print_result(struct call *call, const struct result *result) {
+    if (call->global.output) {
+        json_object *values = json_object_new_object();
+        summary_add(values, NULL, result, NO_SUFFIX);
+        print_value(call, values, NULL);
+    } else {
+        print_readings(call->arena, stdout, result);
+    }
+    fflush(stdout);
 }
 
 int status_at_end(struct runner *runner, int status) {

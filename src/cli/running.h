@@ -4,13 +4,14 @@
 #include "cli/command.h"
 #include "results/verdict.h"
 #include "run/check_config.h"
-#include "run/runner.h"
+#include "run/looking.h"
 
 struct run_flags {
-    const char *host_list, *config_file, *output_dir, *level, *budget;
-    long expect_gpus;
-    text_list overrides;
-    bool force, dry_run, print_config, no_docker;
+    const char *host_list, *config_file, *output_dir, *level, *budget, *duration;
+    const char *since, *timeout, *interval, *state, *style, *drain_cap, *prometheus;
+    long expect_gpus, expect_ports;
+    text_list overrides, treatments;
+    bool force, dry_run, print_config, no_docker, get_info, acknowledge, drain;
 };
 
 #define RUN_FLAG(name, field) OPTION_NAMED(name, struct run_flags, field)
@@ -35,14 +36,17 @@ bool check_duration(const char *value, struct error *error);
 double seconds_of(const char *duration);
 
 bool runner_open(struct call *call, struct runner *runner);
-// Takes the inventory, writes check's config for it, and applies the -C flags.
+// Writes check's config for the runner's inventory, and applies the -C flags.
 bool read_generated_config(struct call *call, struct runner *runner, enum level level,
                            struct config *config, omission_list *left_out);
 // Opens the run directory. `exec` writes it flat.
 bool open_directory(struct call *call, struct runner *runner, const struct config *config,
                     bool flat);
-// Writes verdict.json and report.html.
+// Writes the summary's last form, verdict.json and report.html.
 void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict);
+// Looks at the node, and writes sys_info.json into `folder`.
+json_object *save_info(struct call *call, struct runner *runner, const char *folder);
+void print_result(struct call *call, const struct result *result);
 // The status for a command that could not get as far as running; call->error says why.
 int status_of_early_end(struct call *call, struct runner *runner);
 // Lists what went wrong, and gives the exit status of a run that no judge has seen.

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "device/kernels/arguments.h"
 
 // The arithmetic that a GPU may have units for.
@@ -39,8 +40,10 @@ struct gpu_info {
     bool stacked_memory;
     size_t memory_bytes, cache_bytes;
     int work_per_clock[MATH_COUNT]; // operations of one unit; 0 when it has none for that math
-    double peer_link_gbps;          // of one link, one way
-    int switch_links;               // that it has on a board with switches; 0 when unknown
+    // The share of the FP16 tensor rate that assay's own kernel can reach; 0 when it cannot run.
+    double own_tensor_share;
+    double peer_link_gbps; // of one link, one way
+    int switch_links;      // that it has on a board with switches; 0 when unknown
 };
 
 enum gpu_state {
@@ -75,6 +78,17 @@ struct peer_path {
     double gbps;         // one way; 0 when unknown
     int links, links_up; // that it should have, and has; 0 over PCIe
 };
+
+// Each takes in those before it.
+enum vitals_depth {
+    VITALS_GAUGES,   // quick to read: load, heat, power and clocks
+    VITALS_COUNTERS, // memory errors
+    VITALS_ALL,
+};
+
+static inline void vitals_note_unread(json_object *facts, const char *what, const char *why) {
+    json_put_text(json_member(facts, "unread", json_object_new_object), what, why);
+}
 
 enum queue_mark { MARK_START, MARK_STOP };
 
@@ -115,6 +129,10 @@ struct gpu_backend {
     // Why a working GPU that the census lacks is kept from this process, or NULL.
     const char *(*why_withheld)(struct arena *arena, struct pci_address address);
 
+    // Adds the facts that judge/health_rules.c asks about, and notes what could not be read.
+    // Puts no load on the GPU, but may hang.
+    void (*read_vitals)(struct pci_address address, enum vitals_depth depth, json_object *facts);
+
     bool (*load)(enum gpu_library library, struct error *error);
     bool (*count)(int *count, struct error *error);
     bool (*describe)(int ordinal, struct gpu_info *info, struct error *error);
@@ -143,6 +161,7 @@ struct gpu_backend {
                    void *arguments, struct error *error);
     bool (*mark)(struct gpu_queue *queue, enum queue_mark mark, struct error *error);
     bool (*wait)(struct gpu_queue *queue, struct error *error);
+    bool (*is_idle)(struct gpu_queue *queue, bool *idle, struct error *error);
     bool (*seconds_between_marks)(struct gpu_queue *queue, double *seconds, struct error *error);
 
     // What is queued between these two is not run but kept, to be replayed as one piece.

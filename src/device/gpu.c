@@ -59,6 +59,13 @@ bool gpu_pin(struct arena *scope, struct gpu *gpu, void *memory, size_t bytes,
     return true;
 }
 
+void *gpu_shared_page(struct arena *scope, struct gpu *gpu, struct error *error) {
+    enum { PAGE_BYTES = 4096 };
+    char *pages = NEW_ARRAY(scope, char, (size_t)2 * PAGE_BYTES);
+    char *page = pages + (-(uintptr_t)pages & (PAGE_BYTES - 1));
+    return gpu_pin(scope, gpu, page, PAGE_BYTES, error) ? page : NULL;
+}
+
 void *gpu_record(struct arena *scope, struct gpu_queue *queue, struct gpu_work work, long count,
                  struct error *error) {
     const struct gpu_backend *backend = queue->gpu->backend;
@@ -107,9 +114,20 @@ struct launch_size gpu_size_for(uint64_t items, unsigned threads) {
     return (struct launch_size){MIN(MAX(howmany(items, threads), 1), INT32_MAX), threads};
 }
 
+struct launch_size gpu_size_for_tiles(uint64_t items) {
+    return gpu_size_for(howmany(items, TILE_ITEMS), 256);
+}
+
 bool gpu_take_tally(struct gpu *gpu, struct tally *tally, struct error *error) {
     return gpu->backend->copy(&gpu->queue, tally, gpu->tally, sizeof *tally, error) &&
            gpu_set(gpu, gpu->tally, 0, sizeof *tally, error) && gpu_wait(&gpu->queue, error);
+}
+
+double clock_mhz_between(const struct stamp *start, const struct stamp *stop) {
+    return stop->nanoseconds > start->nanoseconds && stop->cycles > start->cycles
+               ? 1e3 * (double)(stop->cycles - start->cycles) /
+                     (double)(stop->nanoseconds - start->nanoseconds)
+               : 0;
 }
 
 double gpu_math_ceiling(const struct gpu_info *info, enum gpu_math math, double mhz) {

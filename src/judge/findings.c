@@ -5,11 +5,16 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "node/health.h"
 
 const char *part_title(const struct docket *docket, const char *part) {
     const struct node_gpu *gpu = inventory_find_gpu(docket->inventory, part);
     if (gpu && gpu->address)
         return arena_printf(docket->arena, "GPU %ld (%s)", gpu->index, gpu->address);
+    const char *title =
+        json_text_at(docket->arena, health_facts_of(docket->snapshot, part), "title");
+    if (title)
+        return title;
     if (part && (text_starts_with(part, "gpu") || text_starts_with(part, "nic")))
         return arena_printf(docket->arena, "%s %s", *part == 'g' ? "GPU" : "NIC", part + 3);
     if (part && text_starts_with(part, "numa"))
@@ -93,12 +98,22 @@ static const char *capitalised(struct arena *arena, const char *text) {
     return copy;
 }
 
+static const char *sentence_of(struct arena *arena, const char *title,
+                               const struct charge *charge) {
+    return capitalised(arena,
+                       arena_printf(arena, "%s %s: %s", title, charge->topic, charge->detail));
+}
+
+void docket_note(struct docket *docket, const struct charge *charge) {
+    LIST_ADD(docket->arena, docket->verdict->notes,
+             sentence_of(docket->arena, part_title(docket, charge->subject.part), charge));
+}
+
 static struct finding write_up(struct arena *arena, const struct group *group) {
     const struct charge *charge = group->heaviest;
     struct finding finding = group->finding;
     finding.part = group->blame.part;
-    finding.summary = capitalised(
-        arena, arena_printf(arena, "%s %s: %s", group->blame.title, charge->topic, charge->detail));
+    finding.summary = sentence_of(arena, group->blame.title, charge);
     if (group->count > 1)
         finding.summary =
             arena_printf(arena, "%s (and %zu more like it)", finding.summary, group->count - 1);

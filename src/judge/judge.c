@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include "base/text.h"
+#include "node/health.h"
 #include <sys/param.h>
 
 static const char *describe_hardware(struct arena *arena, const struct inventory *inventory) {
@@ -44,7 +45,8 @@ static void judge_count(struct docket *docket, long expected) {
                             "cycle the power of %s; if a GPU stays absent, reseat or replace it"});
 }
 
-static void judge_inventory(struct docket *docket, bool forced) {
+static void judge_presence(struct docket *docket, long expected) {
+    judge_count(docket, expected);
     FOR_EACH (gpu, docket->inventory->gpus) {
         if (gpu->state == GPU_FAULTY)
             LIST_ADD(docket->arena, docket->charges,
@@ -54,9 +56,13 @@ static void judge_inventory(struct docket *docket, bool forced) {
                          "is missing",
                          gpu->why,
                          "reboot it; if %s stays missing, check the driver, then reseat the GPU"});
-        else if (gpu->state == GPU_UNTESTABLE || (gpu->state == GPU_BUSY && !forced))
-            docket_omit(docket, part_title(docket, gpu->part), gpu->why, true);
     }
+}
+
+static void list_untested(struct docket *docket, bool forced) {
+    FOR_EACH (gpu, docket->inventory->gpus)
+        if (gpu->state == GPU_UNTESTABLE || (gpu->state == GPU_BUSY && !forced))
+            docket_omit(docket, part_title(docket, gpu->part), gpu->why, true);
     if (docket->inventory->blind_to_users)
         docket_omit(docket, "other jobs on the GPUs", docket->inventory->blind_to_users, false);
 }
@@ -162,14 +168,27 @@ static void require_readings(struct docket *docket, const struct plan *plan) {
         docket_omit(docket, "the node", "no test measured anything", true);
 }
 
+static void add_courses(struct arena *arena, const struct plan *plan,
+                        struct node_verdict *verdict) {
+    FOR_EACH_LAUNCH (launch, plan)
+        FOR_EACH (reading, launch->result.readings)
+            if (reading->timeline.count)
+                LIST_ADD(arena, verdict->courses,
+                         (struct course){launch->result.name, reading->unit, reading->subject.part,
+                                         reading->timeline_seconds, reading->timeline});
+}
+
 void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
                 const struct terms *terms, struct node_verdict *verdict) {
     *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
-    struct docket docket = {arena, inventory, .verdict = verdict};
-    judge_inventory(&docket, terms->forced);
-    judge_count(&docket, terms->expected_gpus);
+    struct docket docket = {arena, inventory, .verdict = verdict, .snapshot = terms->health.now};
+    judge_presence(&docket, terms->expected_gpus);
+    list_untested(&docket, terms->forced);
+    if (terms->health.now)
+        judge_health(&docket, &terms->health, plan);
+    add_courses(arena, plan, verdict);
     FOR_EACH (omission, terms->left_out)
-        docket_omit(&docket, omission->what, omission->why, false);
+        docket_omit(&docket, omission->what, omission->why, omission->planned);
     FOR_EACH_LAUNCH (launch, plan)
         if (launch->out_of_time)
             docket_omit(&docket, launch->result.name, "the budget was spent", false);
@@ -179,6 +198,26 @@ void judge_node(struct arena *arena, const struct inventory *inventory, struct p
     docket_close(&docket);
     if (node_verdict_status(verdict) <= STATUS_WARN)
         require_readings(&docket, plan);
+}
+
+void judge_at_rest(struct arena *arena, const struct inventory *inventory,
+                   const struct terms *terms, struct node_verdict *verdict) {
+    *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
+    struct docket docket = {arena, inventory, .verdict = verdict, .snapshot = terms->health.now};
+    judge_presence(&docket, terms->expected_gpus);
+    FOR_EACH (gpu, inventory->gpus) {
+        if (gpu->state == GPU_UNTESTABLE &&
+            !json_has(health_facts_of(docket.snapshot, gpu->part), "peer_links"))
+            docket_omit(&docket, part_title(&docket, gpu->part), gpu->why, true);
+        if (gpu->state == GPU_BUSY)
+            LIST_ADD(arena, verdict->notes,
+                     arena_printf(arena, "%s is %s", part_title(&docket, gpu->part), gpu->why));
+    }
+    FOR_EACH (omission, terms->left_out)
+        docket_omit(&docket, omission->what, omission->why, omission->planned);
+    if (docket.snapshot)
+        judge_health(&docket, &terms->health, &(struct plan){0});
+    docket_close(&docket);
 }
 
 void judge_outcomes(struct arena *arena, const struct inventory *inventory, const struct plan *plan,
@@ -195,6 +234,7 @@ void judge_outcomes(struct arena *arena, const struct inventory *inventory, cons
                             result_outcome(&launch->result) != OUTCOME_PASSED);
         }
     }
+    add_courses(arena, plan, verdict);
     docket_omit(&docket, "speeds", "`run` only measures; `check` and `result outliers` judge",
                 false);
     docket_close(&docket);

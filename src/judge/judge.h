@@ -1,20 +1,24 @@
 // Judges one node from its inventory and its launches, with no baseline.
 #pragma once
 
-#include "judge/findings.h"
-#include "run/plan.h"
+#include "judge/health.h"
 
 // What the operator asked for.
 struct terms {
     bool forced;
     long expected_gpus; // 0 or less when not stated
     omission_list left_out;
+    struct health_case health; // with no snapshot, health is not judged
 };
 
 // Marks as doubted the launches that must be run again before they can convict. Until then, and if
 // they cannot be, they leave the verdict incomplete.
 void judge_node(struct arena *arena, const struct inventory *inventory, struct plan *plan,
                 const struct terms *terms, struct node_verdict *verdict);
+
+// From the inventory and the health snapshot alone.
+void judge_at_rest(struct arena *arena, const struct inventory *inventory,
+                   const struct terms *terms, struct node_verdict *verdict);
 
 // For a config of the user's own, whose sizes may rightly be slow: only what failed is judged.
 void judge_outcomes(struct arena *arena, const struct inventory *inventory, const struct plan *plan,

@@ -55,6 +55,7 @@ static void judge_cohort(struct arena *arena, const struct survey *survey,
     }
     judge_cohort_failures(survey, cohort, dockets);
     judge_cohort_speeds(survey, cohort, dockets);
+    judge_cohort_settings(survey, cohort, dockets);
     const char *why = members < LEAST_PEERS
                           ? arena_printf(arena, "too few peers: %zu like node%s, where it takes %d",
                                          members, members == 1 ? "" : "s", LEAST_PEERS)

@@ -16,8 +16,10 @@ struct fleet_verdict judge_fleet(struct arena *arena, struct fleet *fleet);
 // For figures that do not depend on the hardware's model, such as changes.
 struct fleet_verdict judge_as_one_cohort(struct arena *arena, const struct fleet *fleet);
 
-// The two halves of that. `dockets` has one for each of the cohort's members.
+// The parts of that. `dockets` has one for each of the cohort's members.
 void judge_cohort_speeds(const struct survey *survey, const struct cohort *cohort,
                          struct docket *dockets);
 void judge_cohort_failures(const struct survey *survey, const struct cohort *cohort,
+                           struct docket *dockets);
+void judge_cohort_settings(const struct survey *survey, const struct cohort *cohort,
                            struct docket *dockets);

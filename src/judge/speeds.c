@@ -65,13 +65,16 @@ static double siblings_speed(const struct docket *docket, const score_list *scor
     return speeds.count ? sorted_quantile(speeds.items, speeds.count, 0.75) : 0;
 }
 
-static const char *causes_of(const struct docket *docket, const struct reading *reading) {
+static const char *causes_of(const struct docket *docket, const struct score *score) {
+    const struct reading *reading = score->reading;
     const char *causes =
         reading->remark ? arena_printf(docket->arena, "; %s", reading->remark) : "";
     if (reading->clock_mhz > 0 &&
         reading->clock_mhz < standard_for(reading->resource)->least_clock * reading->rated_mhz)
         causes = arena_printf(docket->arena, "%s; it ran at %.0f of its %.0f MHz", causes,
                               reading->clock_mhz, reading->rated_mhz);
+    causes = arena_printf(docket->arena, "%s%s", causes,
+                          health_causes(docket, score->launch->step, reading));
     const struct node_gpu *gpu = inventory_find_gpu(docket->inventory, reading->subject.part);
     return gpu && gpu->state == GPU_BUSY
                ? arena_printf(docket->arena, "%s; it is %s", causes, gpu->why)
@@ -94,7 +97,7 @@ static void accuse(struct docket *docket, const struct score *score, const char 
     const char *detail =
         arena_printf(docket->arena, "%s reads %s %s, where %s %s%s", reading->subject.what,
                      text_of_figure(reading->value).text, reading->unit, reference,
-                     text_of_figure(score->expected).text, causes_of(docket, reading));
+                     text_of_figure(score->expected).text, causes_of(docket, score));
     if (!score->repeated) {
         score->launch->doubted = true;
         docket_omit(docket,

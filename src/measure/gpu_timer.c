@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 enum {
-    PAGE_BYTES = 4096,
+
     // The driver blocks once about a thousand launches wait, and one call may make several.
     MOST_HELD_CALLS = 128,
     BACKGROUND_FACTOR = 2,
@@ -91,20 +91,16 @@ static bool take_window(void *state, long iterations, struct window *window, str
         if (!timer->lanes[i].background)
             window->seconds = fmax(window->seconds, seconds);
     }
-    const struct stamp *start = &timer->mailbox->start, *stop = &timer->mailbox->stop;
-    if (stop->nanoseconds > start->nanoseconds && stop->cycles > start->cycles)
-        window->clock_mhz = 1e3 * (double)(stop->cycles - start->cycles) /
-                            (double)(stop->nanoseconds - start->nanoseconds);
+    window->clock_mhz = clock_mhz_between(&timer->mailbox->start, &timer->mailbox->stop);
     return queued;
 }
 
 bool gpu_measure(struct arena *scope, const struct harness *harness, const struct lane *lanes,
                  size_t count, struct measurement *measurement, struct error *error) {
-    char *pages = NEW_ARRAY(scope, char, (size_t)2 * PAGE_BYTES);
-    struct timer timer = {lanes, count, (void *)(pages + (-(uintptr_t)pages & (PAGE_BYTES - 1))),
+    struct timer timer = {lanes, count, gpu_shared_page(scope, lanes->queue->gpu, error),
                           .replays = count == 1 && lanes->replays, .scope = scope};
     struct harness limited = *harness;
     limited.pace.most_per_window = MOST_HELD_CALLS;
-    return gpu_pin(scope, lanes[0].queue->gpu, timer.mailbox, PAGE_BYTES, error) &&
+    return timer.mailbox &&
            measure(scope, &limited, (struct sampler){take_window, &timer}, measurement, error);
 }

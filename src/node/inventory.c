@@ -24,6 +24,13 @@ struct node_gpu *inventory_find_gpu(const struct inventory *inventory, const cha
     return NULL;
 }
 
+const struct gpu_backend *node_gpu_backend(const struct node_gpu *gpu) {
+    const struct gpu_backend *const *backend = gpu_backends;
+    while (*backend && !text_equal((*backend)->visibility_variable, gpu->variable))
+        backend++;
+    return *backend;
+}
+
 static void add_unlisted(struct arena *arena, struct inventory *inventory,
                          const struct pci_gpu *device, enum gpu_state state, const char *why) {
     LIST_ADD(

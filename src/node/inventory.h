@@ -34,5 +34,8 @@ void inventory_without_drivers(struct arena *arena, const char *why, struct inve
 // Takes an address or a part's name.
 struct node_gpu *inventory_find_gpu(const struct inventory *inventory, const char *key);
 
+// NULL when no driver lists the GPU.
+const struct gpu_backend *node_gpu_backend(const struct node_gpu *gpu);
+
 json_object *inventory_to_json(const struct inventory *inventory);
 void inventory_from_json(struct arena *arena, const json_object *json, struct inventory *inventory);

@@ -8,8 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-// In user mode, niced, and in the kernel.
-static double busy_seconds(void) {
+double host_busy_seconds(void) {
     struct arena scope = {0};
     char *text = system_text(&scope, "/proc/stat");
     double ticks = 0;
@@ -23,8 +22,8 @@ static double busy_seconds(void) {
 }
 
 double host_foreign_load(void) {
-    double before = busy_seconds(), started = clock_seconds();
+    double before = host_busy_seconds(), started = clock_seconds();
     clock_sleep(0.2);
-    double load = (busy_seconds() - before) / (clock_seconds() - started);
+    double load = (host_busy_seconds() - before) / (clock_seconds() - started);
     return load > fmax(0.75, 0.02 * (double)sysconf(_SC_NPROCESSORS_ONLN)) ? load : 0;
 }

@@ -1,9 +1,7 @@
 #include "node/pci.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -19,18 +17,8 @@ static const struct {
 };
 
 static double attribute(struct pci_address address, const char *name, double absent) {
-    struct arena scope = {0};
-    const char *text = system_text(&scope, "/sys/bus/pci/devices/%s/%s", address.text, name);
-    double value = text ? strtod(text, NULL) : absent;
-    arena_release(&scope);
-    return value;
-}
-
-static const char *bound_driver(struct arena *arena, const char *device_path) {
-    char target[PATH_MAX] = "";
-    if (readlink(arena_printf(arena, "%s/driver", device_path), target, sizeof target - 1) <= 0)
-        return NULL;
-    return arena_text(arena, basename(target));
+    double value = system_number("/sys/bus/pci/devices/%s/%s", address.text, name);
+    return isnan(value) ? absent : value;
 }
 
 pci_gpu_list pci_list_gpus(struct arena *arena) {
@@ -43,8 +31,11 @@ pci_gpu_list pci_list_gpus(struct arena *arena) {
             if (gpu_kinds[i].vendor == vendor &&
                 gpu_kinds[i].class_code == (unsigned)attribute(address, "class", 0) >> 8)
                 LIST_ADD(arena, gpus,
-                         (struct pci_gpu){address, vendor, gpu_kinds[i].name,
-                                          bound_driver(arena, *path)});
+                         (struct pci_gpu){
+                             address, vendor, gpu_kinds[i].name,
+                             system_link_name(arena,
+                                              arena_printf(arena, "/sys/bus/pci/devices/%s/driver",
+                                                           address.text))});
     }
     return gpus;
 }
@@ -66,9 +57,12 @@ long pci_numa_node(struct pci_address address) {
     return (long)attribute(address, "numa_node", -1);
 }
 
+int pci_generation(double transfers) {
+    return transfers >= 8 ? (int)log2(transfers) : (int)(transfers / 2.5);
+}
+
 bool pci_limit_to_slot(struct pci_address address, struct host_link *link) {
-    double transfers = attribute(address, "../max_link_speed", 0); // 2.5, 5, 8, 16, 32 or 64 GT/s
-    int generation = transfers >= 8 ? (int)log2(transfers) : (int)(transfers / 2.5);
+    int generation = pci_generation(attribute(address, "../max_link_speed", 0));
     int width = (int)attribute(address, "../max_link_width", 0);
     // A slot that claims less than the link is doing is a virtual machine's invention.
     if (generation < MAX(link->generation, 1) || width < MAX(link->width, 1))
@@ -76,4 +70,14 @@ bool pci_limit_to_slot(struct pci_address address, struct host_link *link) {
     link->best_generation = MIN(link->best_generation, generation);
     link->best_width = MIN(link->best_width, width);
     return true;
+}
+
+const char *pci_link_shortfall(struct arena *arena, struct host_link link) {
+    if (link.width && link.width < link.best_width)
+        return arena_printf(arena, "the PCIe link trained at x%d, not x%d", link.width,
+                            link.best_width);
+    if (link.generation && link.generation < link.best_generation)
+        return arena_printf(arena, "the PCIe link runs at generation %d, not %d", link.generation,
+                            link.best_generation);
+    return NULL;
 }

@@ -58,17 +58,29 @@ static void list_nodes(struct arena *arena, struct topology *topology,
     }
 }
 
+static hwloc_topology_t load(struct arena *arena, enum hwloc_type_filter_e devices,
+                             struct error *error) {
+    hwloc_topology_t hwloc = NULL;
+    setenv("HWLOC_PLUGINS_PATH", "", 1); // the host's plug-ins are for another build of hwloc
+    bool made = hwloc_topology_init(&hwloc) == 0;
+    if (made)
+        arena_defer(arena, destroy, hwloc);
+    if (made && hwloc_topology_set_io_types_filter(hwloc, devices) == 0 &&
+        hwloc_topology_load(hwloc) == 0)
+        return hwloc;
+    FAIL_AS(error, ERROR_UNAVAILABLE, "cannot read the machine's topology: %s", strerror(errno));
+    return NULL;
+}
+
+struct hwloc_topology *topology_with_devices(struct arena *arena, struct error *error) {
+    return load(arena, HWLOC_TYPE_FILTER_KEEP_IMPORTANT, error);
+}
+
 struct topology *topology_load(struct arena *arena, struct error *error) {
     struct topology *topology = NEW(arena, struct topology);
-    setenv("HWLOC_PLUGINS_PATH", "", 1); // the host's plug-ins are for another build of hwloc
-    bool made = hwloc_topology_init(&topology->hwloc) == 0;
-    if (made)
-        arena_defer(arena, destroy, topology->hwloc);
-    if (!made || hwloc_topology_load(topology->hwloc) != 0) {
-        FAIL_AS(error, ERROR_UNAVAILABLE, "cannot read the machine's topology: %s",
-                strerror(errno));
+    topology->hwloc = load(arena, HWLOC_TYPE_FILTER_KEEP_NONE, error);
+    if (!topology->hwloc)
         return NULL;
-    }
     hwloc_cpuset_t allowed = hwloc_bitmap_alloc_full();
     hwloc_get_cpubind(topology->hwloc, allowed, HWLOC_CPUBIND_THREAD);
     list_nodes(arena, topology, allowed);
@@ -110,9 +122,9 @@ bool topology_pin_thread(const struct topology *topology, long processor) {
 
 size_t host_usable_bytes(void) {
     struct arena scope = {0};
-    const char *facts = system_text(&scope, "/proc/meminfo");
-    const char *line = facts ? strstr(facts, "MemAvailable:") : NULL;
-    size_t bytes = line ? strtoull(strchr(line, ':') + 1, NULL, 10) * 1024 : uv_get_free_memory();
+    const char *available =
+        text_field(&scope, system_text(&scope, "/proc/meminfo"), "MemAvailable");
+    size_t bytes = available ? strtoull(available, NULL, 10) * 1024 : uv_get_free_memory();
     arena_release(&scope);
     size_t limit = uv_get_constrained_memory();
     return (limit ? MIN(bytes, limit) : bytes) / 10 * 8;

@@ -18,6 +18,8 @@ struct topology {
 };
 
 struct topology *topology_load(struct arena *arena, struct error *error);
+// hwloc's own, with the PCI devices.
+struct hwloc_topology *topology_with_devices(struct arena *arena, struct error *error);
 const struct numa_node *topology_node(const struct topology *topology, long id);
 // Keeps the process on the node's cores, and forgets the other nodes.
 bool topology_confine(struct topology *topology, long id, struct error *error);

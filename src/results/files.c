@@ -1,11 +1,5 @@
 #include "results/files.h"
-
-static void put_time(json_object *json, const char *key, time_t when) {
-    char text[32];
-    struct tm parts;
-    strftime(text, sizeof text, "%F %T", gmtime_r(&when, &parts));
-    json_put_text(json, key, text);
-}
+#include "base/text.h"
 
 json_object *result_file_json(const struct result *result, json_object *raw_log) {
     json_object *file = json_object_new_array();
@@ -15,8 +9,8 @@ json_object *result_file_json(const struct result *result, json_object *raw_log)
     json_put_text(json, "type", "micro");
     json_put_integer(json, "run_count", result->run_count);
     json_put_integer(json, "return_code", code);
-    put_time(json, "start_time", result->started);
-    put_time(json, "end_time", result->ended);
+    json_put_time(json, "start_time", result->started);
+    json_put_time(json, "end_time", result->ended);
     json_object *raw = json_put(json, "raw_data", json_object_new_object());
     json_object *values = json_put(json, "result", json_object_new_object());
     json_object *reductions = json_put(json, "reduce_op", json_object_new_object());
@@ -57,6 +51,8 @@ const char *summary_key(struct arena *arena, const char *name, const struct resu
     const char *metric = result->run_count > 1
                              ? arena_printf(arena, "%ld/%s", reading->run, reading->metric)
                              : reading->metric;
+    if (name && reading->filed_under)
+        name = arena_printf(arena, "%s%s", reading->filed_under, name + strcspn(name, ":"));
     return key_of(arena, name, metric, reading->reduces_to_max ? NO_SUFFIX : suffix);
 }
 

@@ -6,12 +6,27 @@ static const char *const outcome_names[] = {
     "passed",  "unsupported",    "no library", "unavailable",    "interrupted",
     "refused", "timed out",      "failed",     "driver trouble", "crashed",
     "hung",    "hardware error", "wrong data"};
-static const char *const resource_names[] = {
-    "cores",          "matrix",          "library",   "library call",
-    "stacked memory", "graphics memory", "host link", "shared host link",
-    "peer link",      "link latency",    "launch",    "host memory",
-    "host latency",   "processor",       "disk",      "nic",
-    "collective",     "model",           "other",     "none"};
+static const char *const resource_names[] = {"cores",
+                                             "matrix",
+                                             "library",
+                                             "library call",
+                                             "stacked memory",
+                                             "graphics memory",
+                                             "sustained",
+                                             "host link",
+                                             "shared host link",
+                                             "peer link",
+                                             "link latency",
+                                             "launch",
+                                             "host memory",
+                                             "host latency",
+                                             "processor",
+                                             "disk",
+                                             "nic",
+                                             "collective",
+                                             "model",
+                                             "other",
+                                             "none"};
 _Static_assert(COUNT_OF(resource_names) == RESOURCE_NONE + 1, "a name for each resource");
 
 enum outcome outcome_of_error(enum error_kind kind) {
@@ -24,6 +39,7 @@ enum outcome outcome_of_error(enum error_kind kind) {
         [ERROR_WRONG_DATA] = OUTCOME_WRONG_DATA,
         [ERROR_NODE_SOFTWARE] = OUTCOME_NODE_SOFTWARE,
         [ERROR_HARDWARE] = OUTCOME_HARDWARE,
+        [ERROR_FROZEN] = OUTCOME_HUNG,
     };
     return outcomes[kind];
 }
@@ -87,20 +103,23 @@ json_object *reading_to_json(const struct reading *reading) {
     json_put_known(json, "clock_mhz", reading->clock_mhz);
     json_put_known(json, "rated_mhz", reading->rated_mhz);
     json_put_text(json, "remark", reading->remark);
+    json_put_text(json, "filed_under", reading->filed_under);
     if (reading->sample_count) {
         json_put_number(json, "low", reading->low);
         json_put_number(json, "high", reading->high);
         json_put_flag(json, "settled", reading->settled);
         json_put_integer(json, "sample_count", reading->sample_count);
-        json_object *samples = json_put(json, "samples", json_object_new_array());
-        FOR_EACH (sample, reading->samples)
-            json_append(samples, json_number(*sample));
+        json_put(json, "samples", json_numbers(&reading->samples));
+    }
+    if (reading->timeline.count) {
+        json_put(json, "timeline", json_numbers(&reading->timeline));
+        json_put_number(json, "timeline_seconds", reading->timeline_seconds);
     }
     return json;
 }
 
 struct reading reading_from_json(struct arena *arena, const json_object *json) {
-    struct reading reading = {
+    return (struct reading){
         .metric = json_text_at(arena, json, "metric"),
         .unit = json_text_at(arena, json, "unit"),
         .run = json_integer_at(json, "run"),
@@ -118,10 +137,11 @@ struct reading reading_from_json(struct arena *arena, const json_object *json) {
         .clock_mhz = json_number_at(json, "clock_mhz"),
         .rated_mhz = json_number_at(json, "rated_mhz"),
         .remark = json_text_at(arena, json, "remark"),
+        .filed_under = json_text_at(arena, json, "filed_under"),
+        .samples = json_numbers_at(arena, json, "samples"),
+        .timeline = json_numbers_at(arena, json, "timeline"),
+        .timeline_seconds = json_number_at(json, "timeline_seconds"),
     };
-    FOR_EACH_ITEM (sample, json_object_object_get(json, "samples"))
-        LIST_ADD(arena, reading.samples, json_object_get_double(sample));
-    return reading;
 }
 
 json_object *problem_to_json(const struct problem *problem) {

@@ -7,12 +7,13 @@
 
 // The piece of hardware whose speed a metric shows.
 enum resource {
-    RESOURCE_CORES,   // a GPU's ordinary arithmetic
-    RESOURCE_MATRIX,  // a GPU running a library's 16-bit products, which every version does well
-    RESOURCE_LIBRARY, // its other work, whose speed also rests on the library's version
+    RESOURCE_CORES,        // a GPU's ordinary arithmetic
+    RESOURCE_MATRIX,       // its tensor and FP64 units, on work whose healthy speed is well known
+    RESOURCE_LIBRARY,      // its other work, whose speed also rests on the library's version
     RESOURCE_LIBRARY_CALL, // its small operations, which vary more from chip to chip
     RESOURCE_STACKED_MEMORY,
     RESOURCE_GRAPHICS_MEMORY,
+    RESOURCE_SUSTAINED, // a GPU under its power cap, and hot
     RESOURCE_HOST_LINK,
     RESOURCE_SHARED_HOST_LINK, // with every GPU copying at once
     RESOURCE_PEER_LINK,
@@ -48,8 +49,12 @@ struct reading {
     long sample_count; // `samples` may hold fewer
     bool settled;
     double ceiling, clock_mhz, rated_mhz;
-    double least_ceiling; // where the ceiling is in doubt, the lowest that it may be
-    const char *remark;   // something seen that would explain a low value
+    double least_ceiling;    // where the ceiling is in doubt, the lowest that it may be
+    const char *remark;      // something seen that would explain a low value
+    const char *filed_under; // in the summary, in place of its benchmark's name
+    // Its course over time, at even steps; a step with no sample is NaN.
+    number_list timeline;
+    double timeline_seconds;
 };
 
 // From the mildest to the gravest.

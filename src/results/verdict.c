@@ -74,6 +74,15 @@ static json_object *node_to_json(const struct node_verdict *verdict) {
     json_object *tests = json_put(json, "tests", json_object_new_array());
     FOR_EACH (test, verdict->tests)
         json_append(tests, overview_to_json(test));
+    FOR_EACH (course, verdict->courses) {
+        json_object *item = json_append(json_member(json, "courses", json_object_new_array),
+                                        json_object_new_object());
+        json_put_text(item, "test", course->test);
+        json_put_text(item, "unit", course->unit);
+        json_put_text(item, "part", course->part);
+        json_put_number(item, "seconds", course->seconds);
+        json_put(item, "values", json_numbers(&course->values));
+    }
     return json;
 }
 
@@ -116,4 +125,9 @@ void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
         LIST_ADD(arena, verdict->not_checked,
                  (struct omission){text_at(arena, item, "what"), text_at(arena, item, "why"),
                                    json_flag_at(item, "planned")});
+    FOR_EACH_ITEM (item, json_object_object_get(json, "courses"))
+        LIST_ADD(arena, verdict->courses,
+                 (struct course){text_at(arena, item, "test"), text_at(arena, item, "unit"),
+                                 text_at(arena, item, "part"), json_number_at(item, "seconds"),
+                                 json_numbers_at(arena, item, "values")});
 }

@@ -43,12 +43,20 @@ struct standing {
     enum severity severity;
 };
 
+// A figure of one part over the time of a test, at even steps. NaN is a gap.
+struct course {
+    const char *test, *unit, *part;
+    double seconds;
+    number_list values;
+};
+
 struct node_verdict {
     const char *node, *hardware;
     LIST(struct finding) findings;
     omission_list not_checked;
     LIST(struct overview) tests;
     LIST(struct standing) standings;
+    LIST(struct course) courses;
     text_list notes; // worth knowing, but no fault
 };
 
@@ -57,6 +65,6 @@ enum status node_verdict_status(const struct node_verdict *verdict);
 enum status verdict_status(const struct node_verdict *nodes, size_t count);
 const char *status_name(enum status status);
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);
-// Adds the findings and omissions of one node of that JSON.
+// Adds the findings, omissions and courses of one node of that JSON.
 void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
                            const json_object *json);

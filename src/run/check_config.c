@@ -15,6 +15,7 @@ struct sizes {
     enum level level;
     size_t gpu_bytes;
     long side; // of a matrix
+    double burn_seconds;
 };
 
 static size_t power_of_two_within(size_t limit) {
@@ -71,10 +72,24 @@ static const char *peer_copies(const struct sizes *sizes) {
                         MIN((size_t)256 << 20, power_of_two_within(sizes->gpu_bytes / 32)));
 }
 
-enum spread { EACH_GPU, EACH_GPU_IN_TURN, ALL_GPUS, EACH_NUMA_NODE, ONCE };
+static const char *memory_passes(const struct sizes *sizes) {
+    return sizes->level == LEVEL_DEEP ? "passes: 64" : "passes: 1";
+}
 
-static const char *const modes[] = {"for_each: gpu", "for_each: gpu, parallel: false",
-                                    "for_each: gpu-set", "for_each: numa-node", "proc_num: 1"};
+static const char *steady_burn(const struct sizes *sizes) {
+    return arena_printf(sizes->arena, "time: %g",
+                        sizes->burn_seconds * (sizes->level == LEVEL_DEEP ? 0.8 : 1));
+}
+
+static const char *swinging_burn(const struct sizes *sizes) {
+    return arena_printf(sizes->arena, "time: %g, swing: 2", sizes->burn_seconds * 0.2);
+}
+
+enum spread { EACH_GPU, EACH_GPU_IN_TURN, GPUS_TOGETHER, ALL_GPUS, EACH_NUMA_NODE, ONCE };
+
+static const char *const modes[] = {"for_each: gpu",       "for_each: gpu, parallel: false",
+                                    "for_each: gpu-set",   "for_each: gpu-set",
+                                    "for_each: numa-node", "proc_num: 1"};
 
 // Tests of one GPU come first, so that a GPU that hangs is left out of the tests of several.
 // docs/method.md gives the source of the two figures.
@@ -88,8 +103,9 @@ static const struct test {
     const char *(*sized_parameters)(const struct sizes *sizes);
 } tests[] = {
     // No verdict on a GPU is given without this one.
-    {"gpu-cores", EACH_GPU, LEVEL_QUICK, HUGE_VAL, 0.4},
+    {"gpu-cores", EACH_GPU, LEVEL_QUICK, HUGE_VAL, 0.7},
     {"gpu-stream", EACH_GPU, LEVEL_QUICK, 0.1, 0.8, NULL, stream},
+    {"gpu-memtest", EACH_GPU, LEVEL_STANDARD, 0.1, 1, NULL, memory_passes},
     {"cublaslt-gemm", EACH_GPU, LEVEL_QUICK, 0.23, 0.7, NULL, narrow_gemm},
     {"gemm-flops", EACH_GPU, LEVEL_STANDARD, 0, 1.8, NULL, wide_gemm},
     {"cublas-function", EACH_GPU, LEVEL_STANDARD, 0, 0.7, NULL, batched_call},
@@ -98,6 +114,9 @@ static const struct test {
     {"mem-bw", EACH_GPU_IN_TURN, LEVEL_QUICK, 2.03, 0.6, "mem_type: [htod, dtoh]"},
     {"nvbandwidth", ALL_GPUS, LEVEL_STANDARD, 0, 1, NULL, all_host_copies},
     {"gpu-copy-bw", ALL_GPUS, LEVEL_QUICK, 0.30, 0.7, NULL, peer_copies},
+    // Last of the GPUs' tests, since it leaves them hot.
+    {"gpu-burn", GPUS_TOGETHER, LEVEL_STANDARD, 0.1, 0.7, NULL, steady_burn},
+    {"gpu-burn:swing", GPUS_TOGETHER, LEVEL_DEEP, 0, 0.7, NULL, swinging_burn},
     {"cpu-stream", EACH_NUMA_NODE, LEVEL_STANDARD, 0, 1.6},
     {"cpu-memory-bw-latency", EACH_NUMA_NODE, LEVEL_STANDARD, 1.33, 0.8, "tests: [latency_matrix]"},
     {"cpu-hpl", EACH_NUMA_NODE, LEVEL_STANDARD, 0, 3},
@@ -115,7 +134,10 @@ static bool applies(const struct test *test, size_t gpus, enum level level) {
     return level >= test->least_level || (!gpus && text_equal(test->key, "cpu-stream"));
 }
 
-static double estimate(const struct test *test, size_t gpus, long effort) {
+static double estimate(const struct test *test, const struct sizes *sizes, size_t gpus,
+                       long effort) {
+    if (test->spread == GPUS_TOGETHER)
+        return sizes->burn_seconds + test->seconds * (double)gpus;
     // The driver starts contexts one at a time.
     double queueing = test->spread == EACH_GPU ? 0.1 * (double)(gpus - 1) : 0;
     bool in_turn = test->spread == EACH_GPU_IN_TURN || test->spread == ALL_GPUS;
@@ -137,19 +159,25 @@ static void write_test(FILE *out, const struct test *test, const struct sizes *s
 }
 
 struct check_config check_config_make(struct arena *arena, const struct inventory *inventory,
-                                      enum level level, double budget) {
+                                      enum level level, double budget, double duration) {
     struct sizes sizes = {arena, level, (size_t)1 << 40};
     FOR_EACH (gpu, inventory->gpus)
         if (gpu->memory_bytes)
             sizes.gpu_bytes = MIN(sizes.gpu_bytes, gpu->memory_bytes);
     sizes.side = gemm_side_within(8192, sizes.gpu_bytes / 2);
     long effort = level == LEVEL_DEEP ? 10 : 1;
+    // Smaller products are quicker, so a shorter time checks as many.
+    sizes.burn_seconds =
+        duration > 0 ? fmax(duration, 0.1)
+                     : (level == LEVEL_DEEP ? 300 : 5) * fmax((double)sizes.side / 8192, 0.01);
 
     LIST(struct choice) choices = {0};
     for (const struct test *test = tests; test < tests + COUNT_OF(tests); test++)
-        if (applies(test, inventory->gpus.count, level))
+        if (applies(test, inventory->gpus.count,
+                    duration > 0 && test->spread == GPUS_TOGETHER ? MAX(level, LEVEL_STANDARD)
+                                                                  : level))
             LIST_ADD(arena, choices,
-                     (struct choice){test, estimate(test, inventory->gpus.count, effort)});
+                     (struct choice){test, estimate(test, &sizes, inventory->gpus.count, effort)});
     if (budget > 0 && choices.count)
         qsort(choices.items, choices.count, sizeof *choices.items, by_finds_per_second);
 
@@ -157,7 +185,10 @@ struct check_config check_config_make(struct arena *arena, const struct inventor
     bool budget_too_small = budget > 0 && budget < config.least_budget;
     struct text_stream text;
     FILE *out = text_stream_open(&text);
-    fputs("version: v0.12\nsuperbench:\n  benchmarks:\n", out);
+    fprintf(out,
+            "version: v0.12\nsuperbench:\n  monitor: {enable: true, sample_interval: %.0f}\n  "
+            "benchmarks:\n",
+            ceil(sizes.burn_seconds / 2000));
     double left = budget > 0 ? budget : HUGE_VAL;
     FOR_EACH (choice, choices) {
         LIST_ADD(arena, config.wanted, choice->test->key);

@@ -12,6 +12,6 @@ struct check_config {
     double least_budget;
 };
 
-// A budget of 0 seconds is none.
+// A budget of 0 seconds is none. `duration` is that of the burn; 0 leaves it to the level.
 struct check_config check_config_make(struct arena *arena, const struct inventory *inventory,
-                                      enum level level, double budget);
+                                      enum level level, double budget, double duration);

@@ -290,8 +290,14 @@ static bool read_settings(struct reader *reader, const struct node *section) {
         !node_expect(node_get(monitor, "enable"), NODE_BOOLEAN, "enable", error) ||
         !fetch(reader, section, "stall_timeout", true, &stall))
         return false;
+    double interval = 0, unused = 0;
+    if (!read_number(node_get(monitor, "sample_interval"), "sample_interval", NODE_FLOAT, 0, 1e6,
+                     &interval, error) ||
+        !read_number(node_get(monitor, "sample_duration"), "sample_duration", NODE_FLOAT, 0, 1e6,
+                     &unused, error))
+        return false;
     if (node_get(monitor, "enable") && node_get(monitor, "enable")->number != 0)
-        LIST_ADD(reader->arena, config->notes, "this version has no monitor, so none is started");
+        config->monitor_interval = interval > 0 ? interval : 1;
     config->stall_timeout = DEFAULT_STALL_SECONDS;
     return read_stall_timeout(stall, &config->stall_timeout, error);
 }

@@ -27,6 +27,7 @@ struct config {
     const struct node *document; // with its references unresolved
     const struct node *env;
     double stall_timeout;
+    double monitor_interval;    // seconds; 0 when the monitor is off
     LIST(struct entry) entries; // the enabled ones, in order
     text_list notes;            // what the user might expect to happen, and will not
 };

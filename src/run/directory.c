@@ -139,6 +139,17 @@ bool directory_save_second_result(const struct directory *directory, const struc
     return saved;
 }
 
+bool directory_save_observation(const struct directory *directory, const struct step *step,
+                                struct error *error) {
+    struct arena scope = {0};
+    bool saved = !step->seen.lines.count ||
+                 file_write(arena_printf(&scope, "%s/monitor.jsonl",
+                                         rank_folder(&scope, directory, step->launches.items)),
+                            text_join(&scope, &step->seen.lines, ""), error);
+    arena_release(&scope);
+    return saved;
+}
+
 bool directory_save_summary(const struct directory *directory, const struct plan *plan,
                             struct error *error) {
     if (directory->flat)
@@ -148,9 +159,13 @@ bool directory_save_summary(const struct directory *directory, const struct plan
     FOR_EACH_LAUNCH (launch, plan)
         if (launch->ended)
             summary_add(summary, launch->result.name, &launch->result, launch->suffix);
+    FOR_EACH (step, plan->steps)
+        observation_summarise(&step->seen, summary);
     bool saved = json_write_file(
         arena_printf(&scope, "%s/results-summary.json", directory->node_path), summary, error);
     json_put_text(summary, "system/gpu_name", directory->gpu_name);
+    FOR_EACH_MEMBER (name, value, directory->settings)
+        json_put(summary, arena_printf(&scope, "system/%s", name), json_object_get(value));
     json_put_text(summary, "node", directory->node);
     saved = saved && file_write(arena_printf(&scope, "%s/results-summary.jsonl", directory->path),
                                 arena_printf(&scope, "%s\n", json_line(summary)), error);

@@ -10,7 +10,8 @@ enum log { LOG_RUN, LOG_LAUNCHES, LOG_WORKERS, LOG_COUNT };
 struct directory {
     const char *path, *node_path, *node;
     const char *gpu_name; // for the summary, so that fleets can be sorted by model; may be NULL
-    bool flat;            // as `exec` writes it: no nodes/ level and no summary
+    const json_object *settings; // likewise, so that an odd one shows
+    bool flat;                   // as `exec` writes it: no nodes/ level and no summary
     FILE *logs[LOG_COUNT];
 };
 
@@ -33,6 +34,9 @@ bool directory_save_result(const struct directory *directory, const struct launc
                            struct error *error);
 bool directory_save_second_result(const struct directory *directory, const struct launch *launch,
                                   struct error *error);
+// Writes monitor.jsonl beside the first launch's results.
+bool directory_save_observation(const struct directory *directory, const struct step *step,
+                                struct error *error);
 // Of the launches that have ended.
 bool directory_save_summary(const struct directory *directory, const struct plan *plan,
                             struct error *error);

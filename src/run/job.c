@@ -42,9 +42,8 @@ static void receive(struct job *job, struct child *child, struct arena *scope,
     } else if (json_object_object_get_ex(message, "done", &body)) {
         job->result->libraries = json_texts_at(job->arena, message, "done");
         job->done = true;
-    } else if (job->inventory && json_object_object_get_ex(message, "inventory", &body)) {
-        inventory_from_json(job->arena, body, job->inventory);
-        job->done = true;
+    } else if (job->on_message) {
+        job->on_message(job, message);
     }
 }
 

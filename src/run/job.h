@@ -12,7 +12,8 @@ struct job {
     const char *title;
     const char *part; // blamed when the worker names none
     struct result *result;
-    struct inventory *inventory; // filled by a job that takes one
+    // For the messages that only some jobs get; optional.
+    void (*on_message)(struct job *job, const json_object *message);
     void (*on_end)(struct job *job);
     void *context;
 

@@ -4,6 +4,8 @@
 #include "results/files.h"
 
 bool config_needs_inventory(const struct config *config) {
+    if (config->monitor_interval > 0)
+        return true;
     FOR_EACH (entry, config->entries)
         FOR_EACH (mode, entry->modes)
             if (mode->for_each != FOR_EACH_RANK ||

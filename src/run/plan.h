@@ -4,6 +4,7 @@
 #include "node/inventory.h"
 #include "results/result.h"
 #include "run/config.h"
+#include "run/observation.h"
 
 struct launch {
     const struct step *step;
@@ -26,6 +27,7 @@ struct step {
     const struct entry *entry;
     const struct mode *mode;
     LIST(struct launch) launches;
+    struct observation seen;
 };
 
 struct plan {

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "node/load.h"
-#include "run/job.h"
+#include "run/looking.h"
 #include <limits.h>
 #include <unistd.h>
 
@@ -12,29 +12,6 @@ struct attempt {
     struct runner *runner;
     struct launch *launch;
 };
-
-bool runner_take_inventory(struct runner *runner, struct inventory *inventory,
-                           struct error *error) {
-    struct result result = {0};
-    struct job job = {runner->arena, runner->console,   runner->directory,
-                      "Inventory",   .result = &result, .inventory = inventory};
-    struct child child = {.stall_timeout = 3 * runner->stall_timeout};
-    json_object *request = json_object_new_object();
-    json_put_number(request, "seconds", runner->stall_timeout);
-    job_prepare(&job, &child, NULL, "take_inventory", request);
-    console_status(runner->console, "Looking at the hardware");
-    supervisor_run(runner->supervisor, &child, 1);
-    if (job.done)
-        return true;
-    const struct problem *problem = result.problems.items;
-    *inventory = (struct inventory){0};
-    if (child.ending != CHILD_EXITED && problem->outcome >= OUTCOME_CRASHED)
-        inventory_without_drivers(
-            runner->arena,
-            arena_printf(runner->arena, "the driver does not answer (%s)", problem->why),
-            inventory);
-    return inventory->gpus.count || FAIL(error, "cannot look at the hardware: %s", problem->why);
-}
 
 static const char *why_unfit(const struct runner *runner, const struct node_gpu *gpu) {
     if (text_list_has(&runner->withdrawn, gpu->part))
@@ -146,6 +123,8 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
     json_put(request, "inventory", inventory_to_json(&runner->inventory));
     json_put_flag(request, "numbers_gpus_by_node", is_for_gpus(launch));
     json_put_flag(request, "force", runner->force);
+    json_put_integer(request, "plant", runner->plant);
+    json_put_text(request, "planted_part", runner->planted_part);
     json_put_integer(request, "rank", launch - launch->step->launches.items);
     json_put_integer(request, "ranks", (long)launch->step->launches.count);
     struct attempt *attempt = NEW(arena, struct attempt);
@@ -158,13 +137,35 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
     return true;
 }
 
-static void run_together(struct runner *runner, struct launch *launches, size_t count) {
+static void take_sample(struct job *job, const json_object *message) {
+    struct runner *runner = job->context;
+    if (runner->current)
+        observation_add(runner->arena, &runner->current->seen,
+                        json_object_object_get(message, "sample"), runner->monitor_interval);
+}
+
+void runner_start_monitor(struct runner *runner, struct arena *scope, double interval) {
+    static const double sample_seconds = 0.25; // most tests take under a second
+    if (interval <= 0)
+        return;
+    struct job *job =
+        arena_copy(scope, &(struct job){.on_message = take_sample, .context = runner}, sizeof *job);
+    struct child *child = NEW(scope, struct child);
+    runner->monitor_interval = interval;
+    monitor_prepare(runner, job, child, fmin(interval, sample_seconds), fmax(interval, 1));
+    supervisor_keep_beside(runner->supervisor, scope, child);
+}
+
+static void run_together(struct runner *runner, struct step *step, struct launch *launches,
+                         size_t count) {
     struct child *children = NEW_ARRAY(runner->arena, struct child, count);
     size_t prepared = 0;
     for (size_t i = 0; i < count; i++)
         if (!launches[i].held_back)
             prepared += prepare(runner, &launches[i], &children[prepared]);
+    runner->current = step;
     supervisor_run(runner->supervisor, children, prepared);
+    runner->current = NULL;
 }
 
 static void announce(struct runner *runner, const struct step *step, double seconds) {
@@ -209,7 +210,10 @@ void runner_run(struct runner *runner) {
         }
         size_t at_once = step->mode->parallel ? step->launches.count : 1;
         for (size_t i = 0; i < step->launches.count; i += at_once)
-            run_together(runner, &step->launches.items[i], at_once);
+            run_together(runner, step, &step->launches.items[i], at_once);
+        if (runner->directory)
+            keep_first_error(runner, directory_save_observation(runner->directory, step, &error),
+                             &error);
         announce(runner, step, clock_seconds() - started);
     }
     console_clear_status(runner->console);
@@ -252,7 +256,7 @@ bool runner_repeat_doubted(struct runner *runner) {
             each->second_result = arena_copy(
                 runner->arena, &(struct result){each->result.name, each->result.run_count},
                 sizeof(struct result));
-        run_together(runner, first, count);
+        run_together(runner, launch_step, first, count);
     }
     console_clear_status(runner->console);
     return looked;

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/process.h"
+#include "bench/plant.h"
 #include "run/directory.h"
 
 struct runner {
@@ -13,15 +14,19 @@ struct runner {
     double stall_timeout;
     double last_start; // by clock_seconds: no step starts later; 0 for no limit
     bool force;        // load busy GPUs too
+    enum plant plant;
+    const char *planted_part;
     struct inventory inventory;
     struct plan plan;
 
+    double monitor_interval;
+    struct step *current;
     text_list withdrawn;      // GPUs that hung or gave wrong data; later tests leave them out
     struct error first_error; // of the files; the run goes on without them
 };
 
-// A driver that hangs or crashes leaves its GPUs listed as faulty.
-bool runner_take_inventory(struct runner *runner, struct inventory *inventory, struct error *error);
+// The monitor watches each step until `scope` is released. An interval of 0 starts none.
+void runner_start_monitor(struct runner *runner, struct arena *scope, double interval);
 // Gives every launch a result, whatever happens.
 void runner_run(struct runner *runner);
 // Runs each doubted launch again, with those that ran beside it, unless another job has since come

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bench/run.h"
+#include "node/health.h"
+#include "node/monitor.h"
 #include "results/message.h"
 
 // The controller keeps our input open for as long as it lives.
@@ -18,12 +21,43 @@ static void *die_with_controller(void *unused) {
     return unused;
 }
 
-static bool take_inventory(struct arena *arena, const json_object *job, FILE *channel,
-                           struct error *error) {
+// Takes the inventory unless it is given one, and then a health snapshot if it is asked for one.
+static bool look(struct arena *arena, const json_object *job, FILE *channel, struct error *error) {
     struct inventory inventory = {0};
-    if (!inventory_take(arena, json_number_at(job, "seconds"), &inventory, error))
+    const json_object *health = json_object_object_get(job, "health");
+    double timeout = json_number_at(job, "seconds");
+    for (const struct gpu_backend *const *backend = gpu_backends; *backend; backend++)
+        if (json_flag_at(job, "passive"))
+            unsetenv((*backend)->visibility_variable);
+    if (json_has(job, "inventory"))
+        inventory_from_json(arena, json_object_object_get(job, "inventory"), &inventory);
+    else if (inventory_take(arena, timeout, &inventory, error))
+        message_send(channel, "inventory", inventory_to_json(&inventory));
+    else
         return false;
-    message_send(channel, "inventory", inventory_to_json(&inventory));
+    if (health)
+        message_send(channel, "health",
+                     json_object_get(health_take(
+                         arena, &inventory,
+                         (struct health_query){timeout, json_number_at(health, "log_seconds"),
+                                               json_integer_at(health, "log_sequence")})));
+    message_send(channel, "done", json_object_new_array());
+    return true;
+}
+
+// Until it is stopped.
+static bool watch(struct arena *arena, const json_object *job, FILE *channel) {
+    struct inventory inventory;
+    inventory_from_json(arena, json_object_object_get(job, "inventory"), &inventory);
+    struct monitor *monitor =
+        monitor_open(arena, &inventory, json_number_at(job, "counter_seconds"));
+    double interval = json_number_at(job, "interval"), patience = 10; // the driver starts up
+    while (!ferror(channel)) {
+        double started = clock_seconds();
+        message_send(channel, "sample", monitor_sample(monitor, patience));
+        patience = fmin(interval, 2);
+        clock_sleep(started + interval - clock_seconds());
+    }
     return true;
 }
 
@@ -38,6 +72,8 @@ static bool run_benchmark(struct arena *arena, const json_object *job, FILE *cha
                             .force = json_flag_at(job, "force"),
                             .rank = json_integer_at(job, "rank"),
                             .ranks = json_integer_at(job, "ranks"),
+                            .plant = (enum plant)json_integer_at(job, "plant"),
+                            .planted_part = json_text_at(arena, job, "planted_part"),
                             .channel = channel,
                             .arena = arena,
                             .error = error};
@@ -58,9 +94,11 @@ static bool serve(struct arena *arena, FILE *channel, struct error *error) {
     if (!message || pthread_create(&watcher, NULL, die_with_controller, NULL) != 0)
         return FAIL(error, "a worker takes its job from assay itself");
     pthread_detach(watcher);
-    const json_object *job = json_object_object_get(message, "take_inventory");
-    return job ? take_inventory(arena, job, channel, error)
-               : run_benchmark(arena, json_object_object_get(message, "run"), channel, error);
+    if (json_has(message, "look"))
+        return look(arena, json_object_object_get(message, "look"), channel, error);
+    if (json_has(message, "watch"))
+        return watch(arena, json_object_object_get(message, "watch"), channel);
+    return run_benchmark(arena, json_object_object_get(message, "run"), channel, error);
 }
 
 int worker_main(void) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "node.h"
 
 #define PROTOTYPE(result, name, parameters) result name parameters;
@@ -185,8 +186,15 @@ CUresult cuStreamDestroy_v2(CUstream stream) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamQuery(CUstream handle) {
+    struct stream *stream = handle;
+    bool frozen = stream->queries++ && has_fault("freezes", stream->gpu);
+    return frozen || clock_seconds() < stream->busy_until ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
 CUresult cuStreamSynchronize(CUstream handle) {
     int gpu = ((struct stream *)handle)->gpu;
+    clock_sleep(((struct stream *)handle)->busy_until - clock_seconds());
     if (has_fault("hung", gpu))
         hang();
     if (has_fault("ecc-once", gpu) && first_time("ecc"))

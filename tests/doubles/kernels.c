@@ -1,4 +1,5 @@
 // The real kernels, each run as a grid of one thread.
+#include <stdio.h>
 #include <string.h>
 
 #include "node.h"
@@ -6,20 +7,34 @@
 #include "vendor/cublas.h"
 
 static struct stream *current;
+static uint64_t current_unit = 1, unit_nanoseconds;
+
+// Stands for one round of a known-answer test, and takes its time.
+static unsigned unforeseen(unsigned value) {
+    unit_nanoseconds += current_unit == 1 && has_fault("slow-core", current->gpu) ? 1500 : 1000;
+    return value;
+}
 
 #define KERNEL(name) static void name##_kernel(struct name##_arguments in)
 #define DEVICE static inline
 #define UNROLLED(i, count) for (unsigned i = 0; i < (count); i++)
 #define thread_in_grid() ((uint64_t)0)
 #define threads_in_grid() ((uint64_t)1)
-#define multiprocessor() ((uint64_t)1)
+#define thread_in_block() ((uint64_t)0)
+#define threads_in_block() ((uint64_t)1)
+#define block_barrier()
+#define BLOCK_SHARED static
+#define multiprocessor() current_unit
+#define atomic_or(bits, more) (*(bits) |= (more))
 #define cycles_now() ((uint64_t)current->cycles)
-#define nanoseconds_now() ((uint64_t)current->nanoseconds)
+#define nanoseconds_now() ((uint64_t)current->nanoseconds + unit_nanoseconds)
 #define copy_16_bytes_anew(to, from) memcpy(to, from, 16)
 #define atomic_add(total, amount) (*(total) += (amount))
 #define atomic_max(greatest, value) (*(greatest) = *(greatest) > (value) ? *(greatest) : (value))
 
+#include "base/clock.h"
 #include "device/kernels/convolution.cuh"
+#include "device/kernels/cores.cuh"
 #include "device/kernels/math.cuh"
 #include "device/kernels/memory.cuh"
 #include "device/kernels/timing.cuh"
@@ -44,6 +59,8 @@ KERNEL(gemm_fp64) {
 KERNEL(gemm_fp16) {
     play_gemm(in.product, CUDA_R_16F, 2L * in.product.k, 512);
 }
+
+CORE_KERNEL(cores_tensor, tensor_signature)
 
 struct kernel_entry {
     const char *name;
@@ -85,20 +102,58 @@ static void play_copy_both(struct stream *stream, struct copy_both_arguments *in
         copy_both_kernel((struct copy_both_arguments){{in->ways[0], in->ways[1]}, 1});
 }
 
-static void play_orbit(struct stream *stream, double threads, struct orbit_arguments in) {
-    spend(stream, math_seconds(stream->gpu, threads * in.steps * 4 * ORBIT_POINTS, 256 * 0.98),
-          NULL, 0);
-    in.expected[0] ^= has_fault("wrong-core", stream->gpu);
-    orbit_kernel(in);
+// One block runs on each unit, and stands for that unit's share.
+static void play_cores(const struct kernel_entry *entry, double threads, struct core_test test) {
+    long kernel = entry - kernels;
+    double flops = kernel == KERNEL_cores_tensor ? 1024 : 4 * CHAINS;
+    double rate = kernel == KERNEL_cores_tensor ? 4096 * 0.6
+                  : kernel == KERNEL_cores_fp64 ? 128
+                                                : 256;
+    spend(current, math_seconds(current->gpu, threads * test.steps * flops, rate * 0.98), NULL, 0);
+    char fault[64];
+    snprintf(fault, sizeof fault, "wrong-%s", entry->name + strlen("cores_"));
+    if (has_fault(fault, current->gpu))
+        test.wrong_unit = 1;
+    unsigned units = has_fault("idle-core", current->gpu) ? 1 : UNITS;
+    struct unit_record *records = test.records, own[UNITS] = {{0}};
+    test.records = own;
+    for (current_unit = 0; current_unit < units; current_unit++) {
+        unsigned long long blocks = (unsigned long long)threads / 256 / units;
+        entry->run(&test);
+        records[current_unit].wrong += own[current_unit].wrong;
+        records[current_unit].blocks += blocks * own[current_unit].blocks;
+        records[current_unit].nanoseconds += blocks * own[current_unit].nanoseconds;
+    }
+    current_unit = 1;
+    unit_nanoseconds = 0;
+}
+
+static void play_sweep(const struct kernel_entry *entry, struct memory_sweep sweep,
+                       void *arguments) {
+    spend(current, memory_seconds(current->gpu, 16.0 * (double)sweep.pairs), NULL, 0);
+    if (has_fault("stuck-bit", current->gpu))
+        ((uint64_t *)sweep.data)[1000] |= 1ULL << 40;
+    entry->run(arguments);
+}
+
+// Work runs as it is queued, so there is nothing to hold. Only a long pause takes real time.
+static void play_hold(const struct hold_arguments *in) {
+    if (in->at_release)
+        take_stamp(in->at_release);
+    else if (in->longest_nanoseconds < 1000000000)
+        spend(current, (double)in->longest_nanoseconds * 1e-9, NULL, 0);
+    else
+        current->busy_until = clock_seconds() + (double)in->longest_nanoseconds * 1e-9;
 }
 
 void run_kernel(const void *kernel, struct stream *stream, double threads, void *arguments) {
     const struct kernel_entry *entry = kernel;
     current = stream;
     switch (entry - kernels) {
-    case KERNEL_hold: // work runs as it is queued, so there is nothing to hold
-        take_stamp(((struct hold_arguments *)arguments)->at_release);
+    case KERNEL_hold:
+        play_hold(arguments);
         break;
+    case KERNEL_compare:
     case KERNEL_stamp:
     case KERNEL_gemm_fp64:
     case KERNEL_gemm_fp16:
@@ -113,8 +168,18 @@ void run_kernel(const void *kernel, struct stream *stream, double threads, void 
     case KERNEL_copy:
         play_copy(stream, arguments);
         break;
-    case KERNEL_orbit:
-        play_orbit(stream, threads, *(struct orbit_arguments *)arguments);
+    case KERNEL_cores_integer:
+    case KERNEL_cores_fp32:
+    case KERNEL_cores_fp64:
+    case KERNEL_cores_tensor:
+    case KERNEL_cores_shared_memory:
+        play_cores(entry, threads, *(struct core_test *)arguments);
+        break;
+    case KERNEL_write_memory:
+        play_sweep(entry, ((struct write_memory_arguments *)arguments)->sweep, arguments);
+        break;
+    case KERNEL_check_memory:
+        play_sweep(entry, ((struct check_memory_arguments *)arguments)->sweep, arguments);
         break;
     case KERNEL_chase:
         spend(stream, 1e-3, NULL, 0);

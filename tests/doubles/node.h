@@ -2,6 +2,7 @@
 // It runs the real kernels on the host and keeps a simulated clock. It proves assay's logic; no
 // figure comes from it.
 //
+// The file "nvml" in STAND_IN_STATE has lines "<fact>:<gpu> <value>" for what NVML reports.
 // STAND_IN_GPUS is the number of GPUs (8). STAND_IN_FAULTS lists faults as "<fault>:<gpu> ...".
 #pragma once
 
@@ -21,9 +22,15 @@ void gpu_uuid(int gpu, char bytes[16]);
 void gpu_uuid_text(int gpu, char *text, size_t size);
 void hang(void);
 
+static inline int gpu_of(void *nvml_device) {
+    return *(int *)nvml_device;
+}
+
 struct stream {
     int gpu;
     double nanoseconds, cycles;
+    double busy_until; // by the real clock
+    long queries;
     uint64_t last_work; // work that repeats the last changes nothing, and is not done again
 };
 

@@ -13,10 +13,6 @@ NVML_NEWER_FUNCTIONS(PROTOTYPE)
 enum { OTHER_JOB = 4242 };
 static int handles[MOST_GPUS], handle_count;
 
-static int gpu_of(nvmlDevice_t device) {
-    return *(int *)device;
-}
-
 nvmlReturn_t nvmlInit_v2(void) {
     if (has_fault("hung-driver", 0))
         hang();
@@ -127,7 +123,7 @@ nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link,
 
 nvmlReturn_t nvmlDeviceGetNvLinkRemoteDeviceType(nvmlDevice_t device, unsigned link,
                                                  nvmlIntNvLinkDeviceType_t *type) {
-    *type = NVML_NVLINK_DEVICE_TYPE_SWITCH;
+    *type = has_fault("bridged", gpu_of(device)) ? 0 : NVML_NVLINK_DEVICE_TYPE_SWITCH;
     return NVML_SUCCESS;
 }
 

@@ -48,15 +48,15 @@ static double dot(const double *a, const double *b, int64_t k) {
     return sum;
 }
 
-static void put(const struct product *p, int gpu, int64_t index, double value) {
+static void put(const struct product *p, double factor, int64_t index, double value) {
     enum element type = element_of(p->out.type);
     if (p->beta != 0)
         value += p->beta * element_load(type, p->out.data, (uint64_t)index);
-    element_store(type, p->out.data, index, has_fault("wrong-product", gpu) ? value * 1.25 : value);
+    element_store(type, p->out.data, index, value * factor);
 }
 
 static void multiply_one(const struct product *p, int gpu, int64_t batch) {
-    double *a[2], *b[2];
+    double *a[2], *b[2], factor = has_fault("wrong-product", gpu) ? 1.25 : 1;
     for (int part = 0; part < 2; part++) {
         a[part] = unpack(&p->a, batch, p->m, p->k, true, part);
         b[part] = unpack(&p->b, batch, p->n, p->k, false, part);
@@ -67,10 +67,10 @@ static void multiply_one(const struct product *p, int gpu, int64_t batch) {
         double real = dot(a[0] + row, b[0] + column, p->k);
         if (p->out.type == CUDA_C_32F) {
             real -= dot(a[1] + row, b[1] + column, p->k);
-            put(p, gpu, index + 1,
+            put(p, factor, index + 1,
                 dot(a[0] + row, b[1] + column, p->k) + dot(a[1] + row, b[0] + column, p->k));
         }
-        put(p, gpu, index, real);
+        put(p, factor, index, real);
     }
     for (int part = 0; part < 2; part++) {
         free(a[part]);
@@ -85,4 +85,9 @@ void multiply(struct stream *stream, const struct product *p) {
     for (int64_t batch = 0; batch < p->batch; batch++)
         multiply_one(p, stream->gpu, batch);
     spoil_if("flipped-product", stream->gpu, p->out.data, (size_t)(p->m * p->n));
+    // These wait until the burn has prepared, and is in its rounds.
+    if (stream->queries)
+        spoil_if("flips-when-hot", stream->gpu, p->out.data, (size_t)(p->m * p->n));
+    if (stream->queries && has_fault("slow-when-hot", stream->gpu))
+        spend(stream, math_seconds(stream->gpu, operations, p->per_unit_and_clock), NULL, 0);
 }

@@ -60,7 +60,7 @@ impatient=(-C superbench.stall_timeout=3)
 }
 
 @test "each kind of fault is laid at its own GPU" {
-    check_with "wrong-core:0 wrong-product:1 flipped-product:2 crash:3 ecc-once:4 lost:5 hung-query:6 error:7" 1 "${impatient[@]}"
+    check_with "wrong-fp32:0 wrong-product:1 flipped-product:2 crash:3 ecc-once:4 lost:5 hung-query:6 error:7" 1 "${impatient[@]}"
     holds out/verdict.json '[.nodes[0].findings[] | select(.severity == "defect") | .part] | unique == [range(8) | "gpu\(.)"]'
     printed "on multiprocessor 1" "two different results" "signal 11" "uncorrectable ECC" "GPU is lost"
 }

@@ -19,15 +19,53 @@ add_pci_device() {
     fi
 }
 
+# put PATH TEXT: writes a system file of the node.
+put() {
+    [[ -d $ASSAY_SYSTEM_ROOT/${1%/*} ]] || mkdir -p "$ASSAY_SYSTEM_ROOT/${1%/*}"
+    printf '%s\n' "$2" >"$ASSAY_SYSTEM_ROOT/$1"
+}
+
+# count_pcie_errors ADDRESS CORRECTED NONFATAL FATAL
+count_pcie_errors() {
+    put "sys/bus/pci/devices/$1/aer_dev_correctable" "RxErr 0"$'\n'"TOTAL_ERR_COR $2"
+    put "sys/bus/pci/devices/$1/aer_dev_nonfatal" "TOTAL_ERR_NONFATAL $3"
+    put "sys/bus/pci/devices/$1/aer_dev_fatal" "TOTAL_ERR_FATAL $4"
+}
+
+# nvml "FACT:GPU VALUE"...: changes what the driver reports.
+nvml() {
+    printf '%s\n' "$@" >>"$STAND_IN_STATE/nvml"
+}
+
+# log_kernel TEXT [SECONDS_AGO]
+log_kernel() {
+    local now file=$ASSAY_SYSTEM_ROOT/dev/kmsg
+    read -r now _ </proc/uptime
+    printf '4,%d,%d,-;%s\n' "$(wc -l <"$file")" $(((${now%.*} - ${2:-0}) * 1000000)) "$1" >>"$file"
+}
+
+# log_xid GPU CODE [TEXT] [SECONDS_AGO]
+log_xid() {
+    local address
+    address=$(gpu_address "$1")
+    log_kernel "NVRM: Xid (PCI:${address%.0}): $2, pid=77, name=python, ${3:-details}" "${4:-0}"
+}
+
 make_node() {
     local root=$1 gpu address
     export STAND_IN_GPUS=${2:-8} STAND_IN_STATE=$root ASSAY_SYSTEM_ROOT=$root
     export ASSAY_LIBRARY_PATH=$BUILD/tests/driver:$BUILD/tests/toolkit
     export HWLOC_SYNTHETIC='pack:2 [numa] l3:1(size=1MB) core:1 pu:1'
+    export XDG_RUNTIME_DIR=$root/run
     unset CUDA_VISIBLE_DEVICES
     mkdir -p "$root/dev" "$root/proc/4242"
     echo train.py >"$root/proc/4242/comm"
     echo 'MemAvailable: 65536 kB' >"$root/proc/meminfo"
+    : >"$root/dev/kmsg"
+    put proc/self/mounts 'proc /proc proc rw 0 0'
+    put proc/sys/kernel/random/boot_id first
+    put sys/devices/system/edac/mc/mc0/ue_count 0
+    put sys/devices/system/edac/mc/mc0/ce_count 0
     for ((gpu = 0; gpu < STAND_IN_GPUS; gpu++)); do
         address=$(gpu_address $gpu)
         add_pci_device "$root" "$address" 0x10de 0x030200 nvidia
@@ -35,5 +73,6 @@ make_node() {
         mkdir -p "$root/proc/driver/nvidia/gpus/$address"
         printf 'Device Minor: \t %d\n' $gpu >"$root/proc/driver/nvidia/gpus/$address/information"
         : >"$root/dev/nvidia$gpu"
+        count_pcie_errors "$address" 0 0 0
     done
 }

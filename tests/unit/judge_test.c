@@ -14,7 +14,7 @@ static struct node_verdict judged(const double *first, const double *second, siz
         struct reading reading = {
             "flops",         "TFLOPS",          .value = 790 * first[i], .subject = {"GEMM", part},
             RESOURCE_MATRIX, .sample_count = 6, .ceiling = 860};
-        struct launch launch = {.result = {"gemm", 1}};
+        struct launch launch = {&step, .result = {"gemm", 1}};
         LIST_ADD(arena, launch.result.readings, reading);
         if (second) {
             launch.second_result = NEW(arena, struct result);

@@ -230,12 +230,7 @@ static void set_host_link_ceiling(struct arena *scope, struct reading *reading, 
     int generation = MAX(link.best_generation, link.generation);
     int width = MAX(link.best_width, link.width);
     reading->ceiling = pcie_ceiling(generation, width);
-    if (link.width && link.width < width)
-        reading->remark =
-            arena_printf(scope, "the PCIe link trained at x%d, not x%d", link.width, width);
-    else if (link.generation && link.generation < generation)
-        reading->remark = arena_printf(scope, "the PCIe link runs at generation %d, not %d",
-                                       link.generation, generation);
+    reading->remark = pci_link_shortfall(scope, link);
 
     // A virtual machine hides the slot, which may well offer no more.
     if (reading->remark && !slot_known)

@@ -130,14 +130,13 @@ static bool report(struct bench_run *run, const struct gemm_test *test,
     return true;
 }
 
-static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
-    struct gemm_test *test = state;
+struct gemm *gemm_engine_try(struct bench_run *run, struct arena *scope, struct gpu *gpu,
+                             struct gemm_test *test) {
     const struct gemm_problem *p = &test->problem;
-    struct gpu *gpu = &run->gpus.items->device;
     struct gemm *gemm = NEW(scope, struct gemm);
     *gemm = (struct gemm){*p, gpu};
     if (!prepare(run, scope, gemm, test->seed))
-        return false;
+        return NULL;
     struct check_gemm_arguments check = describe_check(gemm);
     check.tolerance.relative += test->extra_tolerance;
 
@@ -155,7 +154,15 @@ static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
         p->call == GEMM_BY_HEURISTIC ? 0 : 0.08};
     bool right = verified_work_measure(run, scope, &verified);
     test->wrong_share = (double)verified.wrong_samples / (double)check.samples;
-    return right && report(run, test, &verified.measurement);
+    test->measurement = verified.measurement;
+    test->work = verified.chosen->work;
+    return right ? gemm : NULL;
+}
+
+static bool run_test(struct bench_run *run, struct arena *scope, void *state) {
+    struct gemm_test *test = state;
+    return gemm_engine_try(run, scope, &run->gpus.items->device, test) &&
+           report(run, test, &test->measurement);
 }
 
 bool gemm_engine_run(struct bench_run *run, struct gemm_test *test) {

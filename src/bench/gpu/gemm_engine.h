@@ -16,7 +16,11 @@ struct gemm_test {
     struct loop_counts search_counts;
     uint64_t seed;
     double extra_tolerance; // relative
-    double wrong_share;     // of the elements recomputed; the engine sets it
+
+    // What came of it.
+    double wrong_share; // of the elements recomputed
+    struct measurement measurement;
+    struct gpu_work work; // the algorithm that ran
 };
 
 // Halves `side` until three such matrices of doubles take at most half of `memory_bytes`.
@@ -26,5 +30,8 @@ const char *gemm_size_text(struct arena *arena, long m, long n, long k);
 
 bool gpu_has_math(const struct gpu *gpu, enum gpu_math math);
 double gemm_operations(const struct gemm_problem *problem);
+// Times and verifies the product, and leaves it in the output.
+struct gemm *gemm_engine_try(struct bench_run *run, struct arena *scope, struct gpu *gpu,
+                             struct gemm_test *test);
 // Runs the test as one case on the benchmark's GPU, and reports its metric.
 bool gemm_engine_run(struct bench_run *run, struct gemm_test *test);

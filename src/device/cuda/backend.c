@@ -189,6 +189,13 @@ static bool wait_for(struct gpu_queue *queue, struct error *error) {
     return CUDA(error, cuStreamSynchronize, queue->stream);
 }
 
+static bool is_idle(struct gpu_queue *queue, bool *idle, struct error *error) {
+    cuda_select(queue->gpu);
+    CUresult result = cuda.cuStreamQuery(queue->stream);
+    *idle = result == CUDA_SUCCESS;
+    return result == CUDA_ERROR_NOT_READY || cuda_check(result, "cuStreamQuery", error);
+}
+
 static bool seconds_between_marks(struct gpu_queue *queue, double *seconds, struct error *error) {
     float milliseconds = 0;
     cuda_select(queue->gpu);
@@ -236,6 +243,7 @@ const struct gpu_backend cuda_backend = {
     .has_kernels = has_kernels,
     .take_census = cuda_take_census,
     .why_withheld = cuda_why_withheld,
+    .read_vitals = cuda_read_vitals,
     .load = load,
     .count = count_gpus,
     .describe = describe,
@@ -255,6 +263,7 @@ const struct gpu_backend cuda_backend = {
     .launch = launch,
     .mark = mark,
     .wait = wait_for,
+    .is_idle = is_idle,
     .seconds_between_marks = seconds_between_marks,
     .begin_recording = begin_recording,
     .end_recording = end_recording,

@@ -12,6 +12,7 @@ extern const unsigned char cuda_kernel_image[], cuda_kernel_image_end[];
 
 struct nvlinks {
     bool known;
+    unsigned up; // a bit for each
     int to_switches;
     struct pci_address other_ends[NVML_NVLINK_MAX_LINKS];
 };
@@ -31,6 +32,9 @@ struct cuda_gpu *cuda_select(struct gpu *gpu);
 void cuda_set_rates(struct gpu_info *info, int capability);
 void cuda_take_census(struct arena *arena, double seconds, struct gpu_census *census);
 const char *cuda_why_withheld(struct arena *arena, struct pci_address address);
+void cuda_read_vitals(struct pci_address address, enum vitals_depth depth, json_object *facts);
+struct host_link nvml_host_link(nvmlDevice_t device);
+struct nvlinks nvml_nvlinks(nvmlDevice_t device);
 struct host_link cuda_host_link(struct gpu *gpu);
 struct peer_path cuda_peer_path(struct gpu *gpu, struct gpu *peer, bool switched);
 bool cublaslt_prepare_gemm(struct arena *scope, struct gemm *gemm, struct error *error);

@@ -1,18 +1,19 @@
 // Which NVIDIA GPUs the driver lists, and whether each is free to be tested.
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
+
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/errand.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "device/cuda/backend.h"
 
 // Each GPU is asked on a thread of its own, so that a stuck one holds up no other.
 struct query {
-    pthread_t thread;
     unsigned index;
     struct gpu_listing listing;
     _Atomic bool located; // the listing's address may be read
@@ -58,7 +59,7 @@ static void look_for_users(struct query *query, nvmlDevice_t device, const nvmlM
                   text_of_bytes((double)memory->used).text);
 }
 
-static void *ask_gpu(void *argument) {
+static void ask_gpu(void *argument) {
     struct query *query = argument;
     struct gpu_listing *listing = &query->listing;
     struct gpu_info *info = &listing->info;
@@ -69,7 +70,7 @@ static void *ask_gpu(void *argument) {
     unsigned partitioned = 0, pending = 0;
     if (!NVML(error, nvmlDeviceGetHandleByIndex_v2, query->index, &device) ||
         !NVML(error, nvmlDeviceGetPciInfo_v3, device, &pci))
-        return NULL;
+        return;
     info->address = pci_address_of(pci.busId);
     query->located = true;
     if (nvml.nvmlDeviceGetMigMode(device, &partitioned, &pending) != NVML_SUCCESS)
@@ -86,31 +87,26 @@ static void *ask_gpu(void *argument) {
         SET_STATE(listing, GPU_UNTESTABLE, "it is split into MIG instances");
     else
         look_for_users(query, device, &memory);
-    return NULL;
 }
 
-static void collect(struct arena *arena, struct query *query, const struct timespec *deadline,
+static void collect(struct arena *arena, struct errand *errand, double deadline,
                     struct gpu_census *census) {
-    if (pthread_timedjoin_np(query->thread, NULL, deadline) != 0) {
-        struct gpu_listing stuck = {0};
-        SET_STATE(&stuck, GPU_FAULTY, "the driver hangs when asked about it");
-        if (query->located) {
-            stuck.info.address = query->listing.info.address;
-            LIST_ADD(arena, census->gpus, stuck);
-        } else {
-            FAIL(&census->trouble, "%s", stuck.why);
-            census->unlocated++;
-        }
-        return; // the thread may yet write to its query
+    struct query query = {0};
+    if (!errand_collect(errand, deadline, &query)) {
+        const struct query *stuck = errand_state(errand);
+        query.located = stuck->located;
+        if (query.located)
+            query.listing.info.address = stuck->listing.info.address;
+        SET_STATE(&query.listing, GPU_FAULTY, "the driver hangs when asked about it");
+        FAIL(&query.error, "%s", query.listing.why);
     }
-    if (query->located)
-        LIST_ADD(arena, census->gpus, query->listing);
+    if (query.located)
+        LIST_ADD(arena, census->gpus, query.listing);
     else
-        census->trouble = query->error;
-    census->unlocated += !query->located;
-    if (query->located && query->listing.state == GPU_READY && !query->users_known)
+        census->trouble = query.error;
+    census->unlocated += !query.located;
+    if (query.located && query.listing.state == GPU_READY && !query.users_known)
         census->blind_to_users = "the driver does not list processes";
-    free(query);
 }
 
 static bool list_through_nvml(struct arena *arena, double seconds, struct gpu_census *census) {
@@ -120,21 +116,12 @@ static bool list_through_nvml(struct arena *arena, double seconds, struct gpu_ce
         census->trouble = error;
         return false;
     }
-    LIST(struct query *) queries = {0};
-    for (unsigned i = 0; i < count; i++) {
-        struct query *query = calloc(1, sizeof *query);
-        if (!query)
-            abort();
-        query->index = i;
-        LIST_ADD(arena, queries, query);
-        if (pthread_create(&query->thread, NULL, ask_gpu, query) != 0)
-            abort();
-    }
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += (time_t)ceil(seconds);
-    FOR_EACH (query, queries)
-        collect(arena, *query, &deadline, census);
+    LIST(struct errand *) errands = {0};
+    for (unsigned i = 0; i < count; i++)
+        LIST_ADD(arena, errands, errand_start(ask_gpu, &(struct query){i}, sizeof(struct query)));
+    double deadline = clock_seconds() + seconds;
+    FOR_EACH (errand, errands)
+        collect(arena, *errand, deadline, census);
     return true;
 }
 

@@ -20,8 +20,7 @@ static int ask(nvmlReturn_t (*question)(nvmlDevice_t, unsigned *), nvmlDevice_t 
     return device && question(device, &answer) == NVML_SUCCESS ? (int)answer : 0;
 }
 
-struct host_link cuda_host_link(struct gpu *gpu) {
-    nvmlDevice_t device = find_device(gpu);
+struct host_link nvml_host_link(nvmlDevice_t device) {
     return (struct host_link){
         .generation = ask(nvml.nvmlDeviceGetCurrPcieLinkGeneration, device),
         .width = ask(nvml.nvmlDeviceGetCurrPcieLinkWidth, device),
@@ -30,9 +29,12 @@ struct host_link cuda_host_link(struct gpu *gpu) {
     };
 }
 
-static const struct nvlinks *nvlinks_of(struct gpu *gpu) {
-    struct nvlinks *links = &((struct cuda_gpu *)gpu->state)->nvlinks;
-    nvmlDevice_t device = links->known ? NULL : find_device(gpu);
+struct host_link cuda_host_link(struct gpu *gpu) {
+    return nvml_host_link(find_device(gpu));
+}
+
+struct nvlinks nvml_nvlinks(nvmlDevice_t device) {
+    struct nvlinks links = {.known = true};
     for (unsigned i = 0; device && i < NVML_NVLINK_MAX_LINKS; i++) {
         nvmlEnableState_t active = 0;
         nvmlIntNvLinkDeviceType_t other_end = 0;
@@ -40,14 +42,21 @@ static const struct nvlinks *nvlinks_of(struct gpu *gpu) {
         if (nvml.nvmlDeviceGetNvLinkState(device, i, &active) != NVML_SUCCESS ||
             active != NVML_FEATURE_ENABLED)
             continue;
+        links.up |= 1U << i;
         if (nvml.nvmlDeviceGetNvLinkRemoteDeviceType &&
             nvml.nvmlDeviceGetNvLinkRemoteDeviceType(device, i, &other_end) == NVML_SUCCESS &&
             other_end == NVML_NVLINK_DEVICE_TYPE_SWITCH)
-            links->to_switches++;
+            links.to_switches++;
         else if (nvml.nvmlDeviceGetNvLinkRemotePciInfo_v2(device, i, &pci) == NVML_SUCCESS)
-            links->other_ends[i] = pci_address_of(pci.busId);
+            links.other_ends[i] = pci_address_of(pci.busId);
     }
-    links->known = true;
+    return links;
+}
+
+static const struct nvlinks *nvlinks_of(struct gpu *gpu) {
+    struct nvlinks *links = &((struct cuda_gpu *)gpu->state)->nvlinks;
+    if (!links->known)
+        *links = nvml_nvlinks(find_device(gpu));
     return links;
 }
 

@@ -48,6 +48,8 @@ void cuda_set_rates(struct gpu_info *info, int capability) {
         int rate = nearest->work_per_clock[math];
         info->work_per_clock[math] = known || !rate ? rate : RATE_UNKNOWN;
     }
+    // From Hopper on, the full rate takes instructions that each generation has anew.
+    info->own_tensor_share = capability < 75 ? 0 : capability == 90 ? 0.62 : RATE_UNKNOWN;
     info->peer_link_gbps = listed ? nearest->nvlink_gbps : 0;
     bool fewer_links = is_model(info->name, "H800") || is_model(info->name, "A800");
     info->switch_links = listed && !fewer_links ? nearest->switch_links : 0;

@@ -1,7 +1,7 @@
 // The kernels, and the one structure that each takes as its argument.
 #pragma once
 
-#include "device/kernels/element.h"
+#include "device/kernels/signatures.h"
 
 #define KERNELS(X)                                                                                 \
     X(empty)                                                                                       \
@@ -14,15 +14,13 @@
     X(fill_stream)                                                                                 \
     X(stream)                                                                                      \
     X(check_stream)                                                                                \
-    X(orbit)                                                                                       \
-    X(fill_elements)                                                                               \
-    X(digest)                                                                                      \
-    X(gemm_fp64)                                                                                   \
-    X(gemm_fp16)                                                                                   \
-    X(check_gemm)                                                                                  \
-    X(check_convolution)                                                                           \
-    X(fill_chain)                                                                                  \
-    X(chase)
+    X(write_memory)                                                                                \
+    X(check_memory)                                                                                \
+    X(compare)                                                                                     \
+    X(flip_bits) X(cores_integer) X(cores_fp32) X(cores_fp64) X(cores_tensor)                      \
+        X(cores_shared_memory) X(fill_small_integers) X(multiply_small_integers) X(fill_elements)  \
+            X(digest) X(gemm_fp64) X(gemm_fp16) X(check_gemm) X(check_convolution) X(fill_chain)   \
+                X(chase)
 
 #define KERNEL_ID(name) KERNEL_##name,
 enum kernel { KERNELS(KERNEL_ID) KERNEL_COUNT };
@@ -32,6 +30,7 @@ struct tally {
     unsigned long long wrong;
     unsigned long long first_inverted; // ~position of the first wrong item
     unsigned long long digest;
+    unsigned long long bits; // of a word, that were ever wrong; not every kernel says
 };
 
 SHARED void tally_note_wrong(struct tally *tally, uint64_t position) {
@@ -49,6 +48,7 @@ struct stamp {
     uint64_t unit, cycles, nanoseconds;
 };
 
+// Either pointer may be NULL.
 struct hold_arguments {
     const volatile uint32_t *released;
     uint64_t longest_nanoseconds;
@@ -101,10 +101,69 @@ struct check_stream_arguments {
     enum stream_operation operation;
 };
 
-struct orbit_arguments {
-    struct tally *tally; // positions are multiprocessors; the digest counts launches
-    uint64_t expected[ORBIT_KINDS];
+enum { TILE_ITEMS = 4 };
+
+struct memory_sweep {
+    void *data;
+    uint64_t pairs; // of words
+    unsigned pattern, pass;
+};
+
+struct write_memory_arguments {
+    struct memory_sweep sweep;
+};
+
+struct check_memory_arguments {
+    struct tally *tally; // positions are addresses; the digest counts pairs
+    struct memory_sweep sweep;
+};
+
+struct compare_arguments {
+    struct tally *tally; // positions are byte offsets; the digest counts launches
+    const void *data, *expected;
+    uint32_t pairs, period; // of words; `expected` repeats
+};
+
+struct flip_bits_arguments {
+    uint64_t *word;
+    uint64_t bits;
+};
+
+enum { MOST_UNITS = 1024, NO_UNIT = MOST_UNITS };
+
+struct unit_record {
+    unsigned long long wrong, blocks, nanoseconds;
+};
+
+struct core_test {
+    struct unit_record *records; // MOST_UNITS of them
+    uint64_t expected[LANES];
     unsigned steps;
+    unsigned wrong_unit, slow_unit; // planted faults, or NO_UNIT
+};
+
+#define CORE_ARGUMENTS(name)                                                                       \
+    struct name##_arguments {                                                                      \
+        struct core_test test;                                                                     \
+    }
+
+CORE_ARGUMENTS(cores_integer);
+CORE_ARGUMENTS(cores_fp32);
+CORE_ARGUMENTS(cores_fp64);
+CORE_ARGUMENTS(cores_tensor);
+CORE_ARGUMENTS(cores_shared_memory);
+
+struct fill_small_integers_arguments {
+    uint64_t *data;
+    uint64_t words, seed, period; // in elements
+    enum element type;
+};
+
+// out = transposed a x b, of the matrices that the seeds give.
+struct multiply_small_integers_arguments {
+    void *out;
+    enum element type; // FP32 or FP64
+    uint64_t m, n, k, a_seed, b_seed;
 };
 
 struct fill_elements_arguments {

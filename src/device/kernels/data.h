@@ -73,33 +73,27 @@ SHARED uint64_t chain_end(uint64_t count, uint64_t steps) {
     return index;
 }
 
-enum { ORBIT_POINTS = 4, ORBIT_UNROLL = 64, ORBIT_KINDS = 32 };
+// Each odd pattern is the inverse of the one before, so every bit holds both its values.
+enum memory_pattern {
+    PATTERN_ADDRESS,
+    PATTERN_WALKING_BIT = 2,
+    PATTERN_RANDOM = 4,
+    MEMORY_PATTERNS = 6
+};
 
-// Turns four points about the origin with fused multiply-adds. A rotation neither grows nor forgets
-// an error, so one wrong step shows in the end. It takes 4 x ORBIT_POINTS flops a step.
-SHARED uint64_t orbit_signature(unsigned kind, unsigned steps) {
-    float x[ORBIT_POINTS], y[ORBIT_POINTS];
-    for (unsigned i = 0; i < ORBIT_POINTS; i++) {
-        x[i] = (float)stream_input(kind, i);
-        y[i] = (float)stream_input(kind, ORBIT_POINTS + i);
-    }
-    for (unsigned step = 0; step < steps; step += ORBIT_UNROLL) {
-#ifdef __CUDA_ARCH__
-#pragma unroll
-#endif
-        for (unsigned repeat = 0; repeat < ORBIT_UNROLL; repeat++) {
-            for (unsigned i = 0; i < ORBIT_POINTS; i++)
-                x[i] = fmaf(y[i], 0.3183099F, x[i]);
-            for (unsigned i = 0; i < ORBIT_POINTS; i++)
-                y[i] = fmaf(x[i], -0.3183099F, y[i]);
-        }
-    }
-    uint64_t signature = 0;
-    for (unsigned i = 0; i < ORBIT_POINTS; i++) {
-        float point[2] = {x[i], y[i]};
-        uint64_t bits;
-        __builtin_memcpy(&bits, point, sizeof bits);
-        signature = random_word(signature, bits);
-    }
-    return signature;
+SHARED uint64_t memory_word(unsigned pattern, unsigned pass, uint64_t address) {
+    uint64_t word = pattern < PATTERN_WALKING_BIT ? address
+                    : pattern < PATTERN_RANDOM    ? (uint64_t)1 << (address / 8 + pass) % 64
+                                                  : random_word(pass, address / 16);
+    // The two words of an access share a hash, which would else take as long as the memory.
+    if (pattern >= PATTERN_RANDOM && address & 8)
+        word *= 0x9e3779b97f4a7c15ULL;
+    return pattern % 2 ? ~word : word;
+}
+
+// Exact in every format of 16 bits or more. FP32 holds any sum of MOST_EXACT_TERMS products.
+enum { MOST_EXACT_TERMS = 16384 };
+
+SHARED int small_integer(uint64_t seed, uint64_t index) {
+    return (int)((random_word(seed, index) >> 32) * 63 >> 32) - 31;
 }

@@ -5,4 +5,5 @@
 #include "device/kernels/gemm.cuh"
 #include "device/kernels/math.cuh"
 #include "device/kernels/memory.cuh"
+#include "device/kernels/tensor.cuh"
 #include "device/kernels/timing.cuh"

@@ -2,14 +2,6 @@
 
 #include "device/kernels/common.cuh"
 
-KERNEL(orbit) {
-    struct tally own = {0, 0, thread_in_grid() == 0};
-    unsigned kind = (unsigned)(thread_in_grid() % ORBIT_KINDS);
-    if (orbit_signature(kind, in.steps) != in.expected[kind])
-        tally_note_wrong(&own, multiprocessor());
-    hand_in(in.tally, &own);
-}
-
 KERNEL(fill_elements) {
     unsigned bits = element_bits(in.type), per_word = 64 / bits;
     FOR_EACH_INDEX (i, in.words) {
@@ -17,6 +9,31 @@ KERNEL(fill_elements) {
         for (unsigned j = 0; j < per_word; j++)
             word |= element_random(in.type, in.seed, i * per_word + j) << (j * bits);
         in.data[i] = word;
+    }
+}
+
+KERNEL(fill_small_integers) {
+    unsigned bits = element_bits(in.type), per_word = 64 / bits;
+    FOR_EACH_INDEX (i, in.words) {
+        uint64_t word = 0;
+        for (unsigned j = 0; j < per_word; j++)
+            word |= element_encode(in.type, small_integer(in.seed, (i * per_word + j) % in.period))
+                    << (j * bits);
+        in.data[i] = word;
+    }
+}
+
+// On the integer units, and from the seeds: it shares nothing with the product that it checks.
+KERNEL(multiply_small_integers) {
+    FOR_EACH_INDEX (i, in.m * in.n) {
+        uint64_t row = i % in.m * in.k, column = i / in.m * in.k;
+        int sum = 0;
+        for (uint64_t j = 0; j < in.k; j++)
+            sum += small_integer(in.a_seed, row + j) * small_integer(in.b_seed, column + j);
+        if (in.type == ELEMENT_FP64)
+            ((double *)in.out)[i] = sum;
+        else
+            ((float *)in.out)[i] = (float)sum;
     }
 }
 

@@ -91,6 +91,79 @@ KERNEL(digest) {
     hand_in(in.tally, &own);
 }
 
+DEVICE struct word_pair memory_pair(struct memory_sweep sweep, uint64_t index) {
+    uint64_t address = (uintptr_t)sweep.data / 16 * 16 + 16 * index;
+    struct word_pair pair = {memory_word(sweep.pattern, sweep.pass, address),
+                             memory_word(sweep.pattern, sweep.pass, address | 8)};
+    return pair;
+}
+
+KERNEL(write_memory) {
+    FOR_EACH_TILE (first, in.sweep.pairs) {
+        UNROLLED (j, TILE_ITEMS) {
+            uint64_t i = first + j * threads_in_block();
+            if (i < in.sweep.pairs)
+                ((struct word_pair *)in.sweep.data)[i] = memory_pair(in.sweep, i);
+        }
+    }
+}
+
+DEVICE void compare_pair(struct tally *tally, struct word_pair found, struct word_pair expected,
+                         uint64_t position) {
+    uint64_t first = found.first ^ expected.first, second = found.second ^ expected.second;
+    if (!(first | second))
+        return;
+    struct tally own = {0, 0, 0, first | second};
+    if (first)
+        tally_note_wrong(&own, position);
+    if (second)
+        tally_note_wrong(&own, position + 8);
+    hand_in(tally, &own);
+}
+
+DEVICE void load_tile(struct word_pair *held, const void *data, uint64_t first, uint64_t pairs) {
+    UNROLLED (j, TILE_ITEMS) {
+        uint64_t i = first + j * threads_in_block();
+        held[j] = ((const struct word_pair *)data)[i < pairs ? i : first];
+    }
+}
+
+KERNEL(check_memory) {
+    FOR_EACH_TILE (first, in.sweep.pairs) {
+        struct word_pair held[TILE_ITEMS];
+        load_tile(held, in.sweep.data, first, in.sweep.pairs);
+        UNROLLED (j, TILE_ITEMS) {
+            uint64_t i = first + j * threads_in_block();
+            if (i < in.sweep.pairs)
+                compare_pair(in.tally, held[j], memory_pair(in.sweep, i),
+                             (uintptr_t)in.sweep.data + 16 * i);
+            if (i + 1 == in.sweep.pairs)
+                atomic_add(&in.tally->digest, in.sweep.pairs);
+        }
+    }
+}
+
+KERNEL(compare) {
+    FOR_EACH_TILE (first, in.pairs) {
+        struct word_pair held[TILE_ITEMS], expected[TILE_ITEMS];
+        load_tile(held, in.data, first, in.pairs);
+        UNROLLED (j, TILE_ITEMS)
+            expected[j] = ((const struct word_pair *)
+                               in.expected)[(uint32_t)(first + j * threads_in_block()) % in.period];
+        UNROLLED (j, TILE_ITEMS) {
+            uint64_t i = first + j * threads_in_block();
+            if (i < in.pairs)
+                compare_pair(in.tally, held[j], expected[j], 16 * i);
+            if (i + 1 == in.pairs)
+                atomic_add(&in.tally->digest, 1);
+        }
+    }
+}
+
+KERNEL(flip_bits) {
+    *in.word ^= in.bits;
+}
+
 KERNEL(fill_chain) {
     FOR_EACH_INDEX (i, in.count)
         in.links[i].next = chain_next(i, in.count);

@@ -14,9 +14,10 @@ KERNEL(empty) {
 // Holds its queue while the host fills it, so that the host's launch rate is not timed.
 KERNEL(hold) {
     uint64_t start = nanoseconds_now();
-    while (!*in.released && nanoseconds_now() - start < in.longest_nanoseconds)
+    while (!(in.released && *in.released) && nanoseconds_now() - start < in.longest_nanoseconds)
         continue;
-    take_stamp(in.at_release);
+    if (in.at_release)
+        take_stamp(in.at_release);
 }
 
 KERNEL(stamp) {

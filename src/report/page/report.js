@@ -8,8 +8,9 @@
  * @typedef {{what: string, why: string, planned: boolean}} Omission
  * @typedef {{test: string, unit: string, worst: number, best: number, expected?: number,
  *     worst_part?: string}} Test
+ * @typedef {{test: string, unit: string, part: string, seconds: number, values: (number | null)[]}} Course
  * @typedef {{node: string, status: string, hardware?: string, findings: Finding[],
- *     not_checked: Omission[], notes: string[], tests: Test[]}} Verdict
+ *     not_checked: Omission[], notes: string[], tests: Test[], courses?: Course[]}} Verdict
  * @typedef {{name: string, unit?: string, better?: number, column?: number, nodes?: number[],
  *     least: number, most: number, codes: string}} Metric
  * @typedef {{change: number, severity: number}} Standing
@@ -217,6 +218,38 @@ function distribution(metric, width, height, labelled) {
   return svg;
 }
 
+/** @type {(courses: Course[], node: Verdict) => Element} */
+function courseChart(courses, node) {
+  const [width, height, left, floor] = [400, 170, 46, 150];
+  const values = courses.flatMap((course) => course.values).filter((value) => value !== null);
+  const [least, most] = [0.97 * Math.min(...values), 1.03 * Math.max(...values)];
+  const seconds = Math.max(...courses.map((course) => course.seconds));
+  const title = `${courses[0].test}, ${courses[0].unit}`;
+  const svg = make('svg', {width, height, role: 'img', 'aria-label': `${title} over time`},
+    make('path', {class: 'axis', d: `M${left} 0V${floor}H${width}`}),
+    make('text', {x: left - 5, y: 12, 'text-anchor': 'end'}, figure(most)),
+    make('text', {x: left - 5, y: floor, 'text-anchor': 'end'}, figure(least)),
+    make('text', {x: width, y: height - 4, 'text-anchor': 'end'}, `${figure(seconds)} s`));
+  for (const course of courses) {
+    const step = (width - left) * course.seconds / seconds / course.values.length;
+    const points = course.values.flatMap((value, i) => value === null ? [] :
+      [`${(left + (i + 0.5) * step).toFixed(1)} ${(floor * (most - value) / (most - least || 1)).toFixed(1)}`]);
+    const accused = node.findings.some((finding) => finding.part === course.part);
+    svg.append(make('path', {class: accused ? 'course accused' : 'course', d: `M${points.join('L')}h0.1`}, make('title', {}, course.part)));
+  }
+  return make('figure', {}, make('figcaption', {}, title), svg);
+}
+
+/** @type {(node: Verdict) => Element[]} */
+function courseSection(node) {
+  if (!node.courses) return [];
+  /** @type {(course: Course) => string} */
+  const chartOf = (course) => `${course.test}/${course.unit}`;
+  return [make('h2', {}, 'Under load'), remark('A line for each GPU; one that has a finding is thick.'),
+    make('div', {class: 'charts'}, ...[...new Set(node.courses.map(chartOf))].map((chart) =>
+      courseChart(node.courses.filter((course) => chartOf(course) === chart), node)))];
+}
+
 /** @type {(indices: number[]) => Element} */
 function actions(indices) {
   const rows = indices.flatMap((index) => [
@@ -283,7 +316,7 @@ function verdictPage() {
     ...data.verdict.notes.map(remark),
     ...(nodes.length === 1 ? caveats(nodes[0]) : []),
     make('h2', {}, 'What to do'), actions(gravestFirst),
-    ...(nodes.length === 1 ? [make('h2', {}, 'Parts'), remark(heatKey), heatMap([0])] : []),
+    ...(nodes.length === 1 ? [make('h2', {}, 'Parts'), remark(heatKey), heatMap([0]), ...courseSection(nodes[0])] : []),
   ];
 }
 
@@ -335,8 +368,9 @@ function nodePage(index) {
     make('h1', {}, `${node.node} `, badge(node.status)), ...caveats(node),
     make('h2', {}, 'What to do'), actions([index]),
     ...section('Evidence', evidence, () => list(evidence, [
-      {title: 'Reading', show: (row) => metricLink(row.metric)}, numbers('Measured', (row) => row.value), numbers('Expected', (row) => row.expected)])),
-    make('h2', {}, 'Parts'), remark(heatKey), heatMap([index]),
+      {title: 'Reading', show: (row) => row.metric.startsWith('health/') ? row.metric : metricLink(row.metric)},
+      numbers('Measured', (row) => row.value), numbers('Expected', (row) => row.expected)])),
+    make('h2', {}, 'Parts'), remark(heatKey), heatMap([index]), ...courseSection(node),
     ...section('Tests', node.tests, () => list(node.tests.filter((test) => wanted(test.test)), [
       {title: 'Test', key: (test) => test.test}, numbers('Worst', (test) => test.worst), numbers('Best', (test) => test.best),
       numbers('Expected', (test) => test.expected), {title: 'Unit', key: (test) => test.unit}, {title: 'Worst part', key: (test) => test.worst_part || ''}])),
