@@ -2,7 +2,9 @@
 export CUDA
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DASSAY_CUDA=$(if $(filter no,$(CUDA)),OFF,ON)
 
-.PHONY: all run test test-sanitized test-browser test-gpu lint format docs clean
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: all run test test-sanitized test-browser test-cluster test-gpu lint format docs clean
 
 all:
 	@scripts/setup.sh build
@@ -27,6 +29,12 @@ test-sanitized:
 test-browser: all
 	@scripts/setup.sh test browser
 	BUILD=$(CURDIR)/build bats tests/browser
+
+test-cluster:
+	@scripts/setup.sh build test cluster
+	@$(CONFIGURE) -B build -DASSAY_TESTS=ON
+	@ninja -C build
+	$(AS_ROOT) tests/rigs/cluster.sh env BUILD=$(CURDIR)/build bats tests/rigs
 
 test-gpu: all
 	@scripts/setup.sh test

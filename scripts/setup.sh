@@ -1,26 +1,29 @@
 #!/usr/bin/env bash
-# Installs what is missing for each named job: build, test, browser, lint.
+# Installs what is missing for each named job: build, test, browser, cluster, lint.
 # System packages come from apt. NVIDIA's own packages go into build/toolkit, where the build and
 # the program look for them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 toolkit=$PWD/build/toolkit
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 apt_install() {
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu; make sure that you have the likes of: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package; do
         [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq || true # one dead source need not stop us
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq || true # one dead source need not stop us
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -35,6 +38,19 @@ fetch_wheels() {
     cp -alf "$staging/nvidia" "$toolkit/"
     rm -rf "$staging"
 }
+
+# Installed, its package would start a server. Newer releases have it in a package of its own.
+unpack_promtool() (
+    mkdir -p build/tools/staging
+    cd build/tools/staging
+    ! command -v promtool >/dev/null || exec ln -sf "$(command -v promtool)" ..
+    echo "Fetching promtool"
+    apt-cache show prometheus &>/dev/null || as_root apt-get update -qq || true
+    apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus
+    dpkg-deb --extract ./*.deb .
+    mv usr/bin/promtool ..
+    rm -r "$PWD"
+)
 
 has_gpu() {
     [[ -e /dev/nvidiactl ]] || grep -qsx 0x10de /sys/bus/pci/devices/*/vendor
@@ -113,9 +129,13 @@ for job; do
         ;;
     test)
         apt_install libcmocka-dev bats jq procps unzip
+        [[ -x build/tools/promtool ]] || unpack_promtool
         ;;
     browser)
         apt_install chromium
+        ;;
+    cluster)
+        apt_install slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2
         ;;
     lint)
         apt_install clang-format clang-tidy shellcheck eslint node-typescript
@@ -124,7 +144,7 @@ for job; do
         has_header cudnn.h || fetch_wheels 'nvidia-cudnn-cu13==9.*'
         ;;
     *)
-        echo "usage: $0 [build] [test] [browser] [lint]" >&2
+        echo "usage: $0 [build] [test] [browser] [cluster] [lint]" >&2
         exit 2
         ;;
     esac

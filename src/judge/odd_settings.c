@@ -9,7 +9,7 @@ static const char prefix[] = "system/";
 // Firmware keeps a little memory for itself, and not the same on every node.
 static bool alike(const char *one, const char *other) {
     if (strstr(one, " GiB") && strstr(other, " GiB"))
-        return fabs(strtod(one, NULL) - strtod(other, NULL)) <= 1 + 0.02 * strtod(one, NULL);
+        return fabs(strtod(one, NULL) - strtod(other, NULL)) <= 1 + 0.01 * strtod(one, NULL);
     return text_equal(one, other);
 }
 

@@ -97,7 +97,8 @@ static void add_xid(struct snapshot *snapshot, const struct pattern *match,
     json_object *event = json_member(
         json_member(facts, of_switch ? "sxids" : "xids", json_object_new_object),
         arena_printf(&scope, "%.*s", (int)code.length, code.start), json_object_new_object);
-    bool first = !json_has(event, "count"), fatal = strstr(log->text, " Fatal");
+    bool first = !json_has(event, "count");
+    bool fatal = strstr(log->text, " Fatal") && !strstr(log->text, " Nonfatal");
     // One event may take several lines. For 154, which names a step to take, the last one holds.
     json_put_integer(event, "count",
                      json_integer_at(event, "count") +

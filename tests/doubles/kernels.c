@@ -150,6 +150,10 @@ void run_kernel(const void *kernel, struct stream *stream, double threads, void 
     const struct kernel_entry *entry = kernel;
     current = stream;
     switch (entry - kernels) {
+    case KERNEL_flip_bits:
+        if (!has_fault("no-plants", stream->gpu))
+            entry->run(arguments);
+        break;
     case KERNEL_hold:
         play_hold(arguments);
         break;

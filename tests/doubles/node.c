@@ -138,7 +138,8 @@ size_t bytes_in_use(int gpu) {
 }
 
 void *allocate_on(int gpu, size_t bytes) {
-    if (bytes_in_use(gpu) + bytes > MEMORY_BYTES)
+    size_t reach = has_fault("half-out-of-reach", gpu) ? MEMORY_BYTES / 2 : MEMORY_BYTES;
+    if (bytes_in_use(gpu) + bytes > reach || (has_fault("fragmented", gpu) && bytes > reach / 5))
         return NULL;
     EACH_ALLOCATION(item) {
         if (!item->start) {

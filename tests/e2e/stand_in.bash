@@ -76,3 +76,35 @@ make_node() {
         count_pcie_errors "$address" 0 0 0
     done
 }
+
+# set_link FOLDER SPEED WIDTH [BEST_SPEED BEST_WIDTH]
+set_link() {
+    put "$1/current_link_speed" "$2 GT/s PCIe"
+    put "$1/current_link_width" "$3"
+    put "$1/max_link_speed" "${4:-32.0} GT/s PCIe"
+    put "$1/max_link_width" "${5:-16}"
+}
+
+# add_port NUMBER [BOARD]: an active InfiniBand port, mlx5_NUMBER.
+add_port() {
+    local address=0000:c$1:00.0 adapter=sys/class/infiniband/mlx5_$1 counter
+    add_pci_device "$ASSAY_SYSTEM_ROOT" "$address" 0x15b3 0x020700 mlx5_core
+    set_link "sys/bus/pci/devices/$address" 32.0 16
+    set_link "sys/bus/pci/devices/$address/.." 32.0 16
+    count_pcie_errors "$address" 0 0 0
+    put "$adapter/board_id" "${2:-MT_1}"
+    put "$adapter/fw_ver" 28.39
+    ln -s "$ASSAY_SYSTEM_ROOT/sys/bus/pci/devices/$address" "$ASSAY_SYSTEM_ROOT/$adapter/device"
+    put "$adapter/device/net/ib$1/mtu" 4092
+    put "sys/class/net/ib$1/carrier_changes" 1
+    put "$adapter/ports/1/state" "4: ACTIVE"
+    put "$adapter/ports/1/phys_state" "5: LinkUp"
+    put "$adapter/ports/1/rate" "400 Gb/sec (4X NDR)"
+    put "$adapter/ports/1/link_layer" InfiniBand
+    for counter in counters/{link_downed,local_link_integrity_errors,excessive_buffer_overrun_errors} \
+        counters/{symbol_error,link_error_recovery,port_rcv_errors,port_xmit_discards} \
+        hw_counters/{rnr_nak_retry_err,local_ack_timeout_err,roce_slow_restart}; do
+        put "$adapter/ports/1/$counter" 0
+    done
+    put "dev/infiniband/uverbs$1" ""
+}

@@ -21,6 +21,11 @@ expect() {
 }
 
 expect "a quick check passes" 0 '.status == "ok"' check --level quick
+expect "the passive checks find no defect" 0 '.status != "defective"' node health --state state
+expect "planted faults are caught" 0 '.status == "passed"' selftest
+for precision in fp16_tc tf32_tc fp32 fp64_tc fp64; do
+    expect "a burn in $precision is exact" 0 '.gpu_0_pass == 1' benchmark run gpu-burn --precision $precision --time 0.2
+done
 expect "products of awkward sizes are right" 0 'length > 4' \
     benchmark run gemm-flops --m 1004 --n 1300 --k 336
 expect "batched products are right" 0 'length == 5' \
