@@ -3,7 +3,7 @@
 #
 # usage: bench/run.sh [--assay PATH] [--config FILE] [--keep FOLDER] [--fleet FOLDER] [PEER PATH]... [SECTION]...
 # peers: --sb, --gpu_copy and --cublaslt_gemm (SuperBench and its programs), --nvbandwidth, --stream, --fio
-# sections: times check steadiness accuracy nvbandwidth host analysis; all by default
+# sections: times check health steadiness accuracy nvbandwidth host analysis; all by default
 # --fleet holds results-summary.jsonl, diagnosis.yaml, summary.yaml and baseline.json.
 # shellcheck disable=SC2016 # jq has variables too
 set -euo pipefail
@@ -62,6 +62,14 @@ section_check() {
         done | spread_row $level | tr -d '\n'
         echo " $(sort verdicts | uniq -c | xargs) |"
     done
+}
+
+section_health() {
+    heading "Health and burn-in" "Reading | Value"
+    echo "| node health, seconds | $(for _ in {1..5}; do timed assay node health --state state; done | query 'median | figure' -s) |"
+    echo "| selftest, seconds | $(timed assay selftest -o json), $(query .status last) |"
+    echo "| check with a five-minute burn, seconds | $(timed assay check --duration 5m --output-dir burn -o json), $(query .status last) |"
+    query 'to_entries[] | select(.key | test("^(sustained|gpu-memtest|gpu-cores)/")) | [.key, .value] | row' burn/results-summary.jsonl
 }
 
 section_steadiness() {
@@ -167,7 +175,7 @@ section_analysis() {
     done
 }
 
-(($#)) || set -- times check steadiness accuracy nvbandwidth host analysis
+(($#)) || set -- times check health steadiness accuracy nvbandwidth host analysis
 for section; do
     declare -F "section_$section" >/dev/null || usage
 done

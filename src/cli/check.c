@@ -20,10 +20,7 @@ static const struct option_spec options[] = {
 };
 
 // A prolog or epilog sees every GPU, and other jobs may be about to start on the rest.
-static void keep_to_the_jobs_gpus(const struct run_flags *flags) {
-    const char *gpus = getenv("SLURM_JOB_GPUS");
-    if (!text_equal(flags->style, "slurm") || !gpus)
-        return;
+static void keep_to(const char *gpus) {
     setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
     for (const struct gpu_backend *const *backend = gpu_backends; *backend; backend++)
         setenv((*backend)->visibility_variable, gpus, 0);
@@ -36,7 +33,11 @@ static int run_check(struct call *call) {
     struct config config;
     struct examination examination;
     struct terms *terms = &examination.terms;
-    keep_to_the_jobs_gpus(flags);
+    const char *jobs_gpus = text_equal(flags->style, "slurm") ? getenv("SLURM_JOB_GPUS") : NULL;
+    if (jobs_gpus)
+        keep_to(jobs_gpus);
+    else if (text_equal(flags->style, "slurm") && getenv("SLURM_JOB_ID"))
+        return examine_at_rest(call, DEFAULT_STALL_SECONDS);
     if (!runner_open(call, &runner) ||
         !examination_begin(call, &runner, runner.stall_timeout, false, &examination) ||
         !read_generated_config(call, &runner, (enum level)option_choice(level_names, flags->level),
@@ -52,6 +53,7 @@ static int run_check(struct call *call) {
 
     struct arena watching = {0};
     struct node_verdict verdict;
+    terms->only_visible = jobs_gpus != NULL;
     runner.directory->settings = json_object_object_get(terms->health.now, "settings");
     runner.last_start = flags->budget ? started + seconds_of(flags->budget) : 0;
     runner_start_monitor(&runner, &watching, config.monitor_interval);

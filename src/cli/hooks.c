@@ -14,8 +14,7 @@ bool examination_begin(struct call *call, struct runner *runner, double timeout,
     struct health_state *state = &examination->state;
     if (flags->style && call->global.output)
         return REFUSE(&call->error, "give --style or --output, not both");
-    if (!health_state_read(call->arena, flags->state, state, &call->error))
-        return false;
+    health_state_read(call->arena, flags->state, state);
     examination->query =
         (struct health_query){timeout, seconds_of(flags->since),
                               flags->acknowledge ? LONG_MAX : state->acknowledged_sequence};
@@ -99,6 +98,25 @@ int deliver_verdict(struct call *call, struct runner *runner, const char *comman
     else
         print_verdict(call->arena, stdout, verdict);
     return status_at_end(runner, exit_status_of(status));
+}
+
+int examine_at_rest(struct call *call, double timeout) {
+    const struct run_flags *flags = call->flags;
+    struct runner runner;
+    struct examination examination;
+    struct health_case *health = &examination.terms.health;
+    if (!runner_open(call, &runner) ||
+        !examination_begin(call, &runner, timeout, true, &examination))
+        return status_of_early_end(call, &runner);
+    if (health->now && !health_state_write(call->arena, &examination.state, health->now,
+                                           flags->acknowledge, &call->error)) {
+        if (flags->acknowledge)
+            return refuse(call);
+        health->why_no_earlier = call->error.message;
+    }
+    struct node_verdict verdict;
+    judge_at_rest(call->arena, &runner.inventory, &examination.terms, &verdict);
+    return deliver_verdict(call, &runner, "health", &examination, &verdict);
 }
 
 int status_of_refusal(const text_list *words) {

@@ -38,3 +38,5 @@ void examination_repeat(struct call *call, struct runner *runner, struct examina
 // Prints the verdict, serves the hooks, and gives the exit status.
 int deliver_verdict(struct call *call, struct runner *runner, const char *command,
                     const struct examination *examination, struct node_verdict *verdict);
+// The whole of a verdict that loads nothing.
+int examine_at_rest(struct call *call, double timeout);

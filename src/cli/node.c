@@ -15,22 +15,7 @@ static const struct option_spec health_options[] = {
 };
 
 static int run_health(struct call *call) {
-    const struct run_flags *flags = call->flags;
-    struct runner runner;
-    struct examination examination;
-    struct health_case *health = &examination.terms.health;
-    if (!runner_open(call, &runner) ||
-        !examination_begin(call, &runner, seconds_of(flags->timeout), true, &examination))
-        return status_of_early_end(call, &runner);
-    if (health->now && !health_state_write(call->arena, &examination.state, health->now,
-                                           flags->acknowledge, &call->error)) {
-        if (flags->acknowledge)
-            return refuse(call);
-        health->why_no_earlier = call->error.message;
-    }
-    struct node_verdict verdict;
-    judge_at_rest(call->arena, &runner.inventory, &examination.terms, &verdict);
-    return deliver_verdict(call, &runner, "health", &examination, &verdict);
+    return examine_at_rest(call, seconds_of(((const struct run_flags *)call->flags)->timeout));
 }
 
 const struct command health_command = {

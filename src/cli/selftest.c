@@ -16,7 +16,7 @@ static const struct trial {
     {"A slow multiprocessor", "gpu-cores", PLANT_SLOW_UNIT, "multiprocessor 1 takes"},
     {"A slowdown", "gpu-cores", PLANT_SLOWDOWN, "computes slowly"},
     {"A stall in the burn", "gpu-burn", PLANT_STALL, "it froze"},
-    {"A stall in another test", "gpu-memtest", PLANT_STALL, "no progress",
+    {"A stall in another test", "gpu-memtest", PLANT_STALL, "Memory test: no progress",
      PLANTED_STALL_SECONDS / 2.0},
     {"No fault: memory", "gpu-memtest"},
     {"No fault: products", "gpu-burn"},
@@ -39,6 +39,10 @@ static bool run_trial(struct call *call, struct runner runner, const struct tria
     struct config config;
     runner.plant = trial->plant;
     runner.stall_timeout = trial->stall_timeout > 0 ? trial->stall_timeout : runner.stall_timeout;
+    // So short a deadline could accuse a healthy GPU that waits its turn to start.
+    FOR_EACH (gpu, runner.inventory.gpus)
+        if (trial->stall_timeout > 0 && !text_equal(gpu->part, runner.planted_part))
+            LIST_ADD(call->arena, runner.withdrawn, gpu->part);
     if (!document ||
         !config_read(call->arena, document, &(text_list){&choice, 1}, true, &config,
                      &call->error) ||

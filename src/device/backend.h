@@ -49,6 +49,7 @@ struct gpu_info {
 enum gpu_state {
     GPU_READY,
     GPU_BUSY,       // another job uses it
+    GPU_HIDDEN,     // by the back end's visibility variable
     GPU_UNTESTABLE, // nothing is known against it, but it cannot be tested from here
     GPU_FAULTY,
 };
@@ -85,6 +86,9 @@ enum vitals_depth {
     VITALS_COUNTERS, // memory errors
     VITALS_ALL,
 };
+
+// As `what`: so much is unread that the GPU cannot be called healthy.
+#define VITALS_WHOLE "health"
 
 static inline void vitals_note_unread(json_object *facts, const char *what, const char *why) {
     json_put_text(json_member(facts, "unread", json_object_new_object), what, why);

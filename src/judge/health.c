@@ -17,7 +17,10 @@ bool health_check_treatment(const char *treatment, struct error *error) {
     text_list checks = text_split(&scope, "xid sxid", " ");
     for (const struct health_rule *rule = health_rules; rule->check; rule++)
         LIST_ADD(&scope, checks, rule->check);
-    bool known = strpbrk(name, "0123456789/"); // a code, or a part that this node may lack
+    // A code, or a part that this node may lack.
+    const char *code = strcasestr(name, "xid");
+    bool known = code && *name != '/' ? code[3] == '-' && text_to_integer(code + 4, &(long){0})
+                                      : strpbrk(name, "0123456789/") != NULL;
     FOR_EACH (check, checks)
         known |= strcasecmp(*check, name) == 0;
     known = known || REFUSE_UNKNOWN(error, "check", name, &checks);
@@ -187,7 +190,7 @@ static void list_unread(struct docket *docket, const json_object *parts) {
                         arena_printf(arena, "%s of %s", what,
                                      list.count > 1 ? text_join(arena, &list, ", ")
                                                     : part_title(docket, list.items[0])),
-                        arena_text(arena, why), text_equal(what, "health"));
+                        arena_text(arena, why), text_equal(what, VITALS_WHOLE));
         }
     }
 }
@@ -216,16 +219,19 @@ static double seen(struct arena *arena, const json_object *figures, const char *
 static void add_what_tests_saw(struct arena *arena, const struct plan *plan,
                                const struct node_gpu *gpu, json_object *facts) {
     static const char *const slowdowns[] = {"overheated", "braked", "slowed_by_hardware", "hot"};
-    double hottest = value_of(facts, "temperature");
+    static const char *const heats[] = {"temperature", "memory_temperature"};
     for (size_t i = 0; i < COUNT_OF(slowdowns); i++) {
         double samples = 0;
         FOR_EACH (step, plan->steps)
             samples += fmax(seen(arena, step->seen.sums, slowdowns[i], gpu), 0);
         json_put_number(facts, arena_printf(arena, "samples_%s", slowdowns[i]), samples);
     }
-    FOR_EACH (step, plan->steps)
-        hottest = fmax(hottest, seen(arena, step->seen.most, "temperature", gpu));
-    json_put_number(facts, "most_temperature", hottest);
+    for (size_t i = 0; i < COUNT_OF(heats); i++) {
+        double hottest = value_of(facts, heats[i]);
+        FOR_EACH (step, plan->steps)
+            hottest = fmax(hottest, seen(arena, step->seen.most, heats[i], gpu));
+        json_put_number(facts, arena_printf(arena, "most_%s", heats[i]), hottest);
+    }
     FOR_EACH_LAUNCH (launch, plan)
         FOR_EACH (reading, launch->result.readings)
             if (reading->timeline.count && text_equal(reading->unit, "C") &&

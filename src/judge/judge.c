@@ -59,10 +59,12 @@ static void judge_presence(struct docket *docket, long expected) {
     }
 }
 
-static void list_untested(struct docket *docket, bool forced) {
+static void list_untested(struct docket *docket, const struct terms *terms) {
     FOR_EACH (gpu, docket->inventory->gpus)
-        if (gpu->state == GPU_UNTESTABLE || (gpu->state == GPU_BUSY && !forced))
-            docket_omit(docket, part_title(docket, gpu->part), gpu->why, true);
+        if (gpu->state == GPU_UNTESTABLE || gpu->state == GPU_HIDDEN ||
+            (gpu->state == GPU_BUSY && !terms->forced))
+            docket_omit(docket, part_title(docket, gpu->part), gpu->why,
+                        gpu->state != GPU_HIDDEN || !terms->only_visible);
     if (docket->inventory->blind_to_users)
         docket_omit(docket, "other jobs on the GPUs", docket->inventory->blind_to_users, false);
 }
@@ -161,7 +163,7 @@ static void require_readings(struct docket *docket, const struct plan *plan) {
         FOR_EACH_LAUNCH (launch, plan)
             FOR_EACH (reading, launch->result.readings)
                 measured |= text_equal(reading->subject.part, gpu->part);
-        if (!measured)
+        if (!measured && gpu->state != GPU_HIDDEN)
             docket_omit(docket, part_title(docket, gpu->part), "no test measured it", true);
     }
     if (!docket->verdict->tests.count)
@@ -183,7 +185,7 @@ void judge_node(struct arena *arena, const struct inventory *inventory, struct p
     *verdict = (struct node_verdict){node_own_name(arena), describe_hardware(arena, inventory)};
     struct docket docket = {arena, inventory, .verdict = verdict, .snapshot = terms->health.now};
     judge_presence(&docket, terms->expected_gpus);
-    list_untested(&docket, terms->forced);
+    list_untested(&docket, terms);
     if (terms->health.now)
         judge_health(&docket, &terms->health, plan);
     add_courses(arena, plan, verdict);
@@ -207,7 +209,7 @@ void judge_at_rest(struct arena *arena, const struct inventory *inventory,
     judge_presence(&docket, terms->expected_gpus);
     FOR_EACH (gpu, inventory->gpus) {
         if (gpu->state == GPU_UNTESTABLE &&
-            !json_has(health_facts_of(docket.snapshot, gpu->part), "peer_links"))
+            !json_has(health_facts_of(docket.snapshot, gpu->part), "link_width"))
             docket_omit(&docket, part_title(&docket, gpu->part), gpu->why, true);
         if (gpu->state == GPU_BUSY)
             LIST_ADD(arena, verdict->notes,

@@ -87,6 +87,10 @@ static void judge_event(const struct hearing *hearing, long code, bool of_switch
     charge.detail = arena_printf(
         arena, "%s %ld (%s), %s%s: \"%s\"", of_switch ? "SXid" : "Xid", code, xid.meaning,
         count > 1 ? arena_printf(arena, "%ld times, last ", count) : "", when, text);
+    if (xid.class == XID_JOB && charge.severity == SEVERITY_NONE && count > 1)
+        charge.detail = arena_printf(
+            arena, "%s; if several jobs meet it on this GPU alone, run `assay check --level deep`",
+            charge.detail);
     const char *check = arena_printf(arena, "%s-%ld", of_switch ? "sxid" : "xid", code);
     charge.evidence[0] =
         (struct evidence){arena_printf(arena, "health/%s", check), (double)count, 0};

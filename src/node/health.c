@@ -32,15 +32,29 @@ void snapshot_put(json_object *facts, const char *fact, double value) {
         json_put_number(facts, fact, value);
 }
 
-// Boards with switches have a known number of links. Bridged cards can only be held to each other.
-static void expect_peer_links(const struct inventory *inventory, json_object *facts) {
-    long links = json_integer_at(facts, "peer_links");
-    long with_switches = json_integer_at(facts, "peer_links_with_switches");
-    if (with_switches &&
-        (inventory->has_gpu_switch || json_integer_at(facts, "peer_links_to_switches")))
-        json_put_integer(facts, "expected_peer_links", with_switches);
-    else if (links)
-        json_put_integer(facts, "bridged_peer_links", links);
+// Boards with switches have a known number of links. Bridged cards can only be held to each other,
+// and some may have no bridge. A virtual machine hides the switches, but not the links to them.
+static void expect_peer_links(const struct snapshot *snapshot) {
+    bool switched = snapshot->inventory->has_gpu_switch;
+    size_t linked = 0;
+    FOR_EACH_MEMBER (name, facts, snapshot->parts) {
+        switched |= json_integer_at(facts, "peer_links_to_switches") > 0;
+        linked += json_integer_at(facts, "peer_links") > 0;
+    }
+    FOR_EACH_MEMBER (name, facts, snapshot->parts) {
+        long links = json_integer_at(facts, "peer_links");
+        long with_switches = json_integer_at(facts, "peer_links_with_switches");
+        if (switched && with_switches)
+            json_put_integer(facts, "expected_peer_links", with_switches);
+        else if (links)
+            json_put_integer(facts, "bridged_peer_links", links);
+        else if (json_has(facts, "peer_links"))
+            json_put_flag(facts, "unlike_linked_siblings",
+                          2 * linked > snapshot->inventory->gpus.count);
+        if (switched && json_has(facts, "fabric_trouble"))
+            json_put(facts, "fabric_fault",
+                     json_object_get(json_object_object_get(facts, "fabric_trouble")));
+    }
 }
 
 static void read_gpu(struct snapshot *snapshot, const struct node_gpu *gpu,
@@ -57,7 +71,7 @@ static void read_gpu(struct snapshot *snapshot, const struct node_gpu *gpu,
     }
     FOR_EACH_MEMBER (fact, value, vitals)
         json_put(facts, fact, json_object_get(value));
-    expect_peer_links(snapshot->inventory, facts);
+
     read_pci_health(snapshot, probe->address, true, facts);
 }
 
@@ -83,6 +97,7 @@ json_object *health_take(struct arena *arena, const struct inventory *inventory,
     read_direct_access(&snapshot);
     FOR_EACH (gpu, inventory->gpus)
         read_gpu(&snapshot, gpu, &probes[gpu->index], deadline);
+    expect_peer_links(&snapshot);
     read_kernel_log(&snapshot);
     read_settings(&snapshot);
     return root;

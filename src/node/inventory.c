@@ -8,7 +8,7 @@
 #include "node/topology.h"
 #include "vendor/library.h"
 
-static const char *const state_names[] = {"ready", "busy", "untestable", "faulty"};
+static const char *const state_names[] = {"ready", "busy", "hidden", "untestable", "faulty"};
 
 const char *node_own_name(struct arena *arena) {
     struct utsname system;

@@ -49,6 +49,7 @@ bool kernel_log_next(struct kernel_log *log) {
     return false;
 }
 
+// A loop device holds a user's image, not the node's storage.
 // Each matches from the line's start. Elsewhere in a line there may be a name that a user chose.
 static const struct sign {
     const char *fact;
@@ -64,9 +65,9 @@ static const struct sign {
      "(NMI )?[Ww]atchdog: (BUG: soft lockup|Watchdog detected hard LOCKUP)|INFO: task .* blocked "
      "for more than"},
     {"log_storage_failure", AREA_STORAGE,
-     "EXT4-fs \\(\\S+\\): Remounting filesystem read-only|XFS \\(\\S+\\): .*Shutting down "
-     "filesystem|"
-     "BTRFS \\w+ \\(.*\\): forced readonly|md/raid\\d*:\\S+ Disk failure on|"
+     "EXT4-fs \\((?!loop)\\S+\\): Remounting filesystem read-only|"
+     "XFS \\((?!loop)\\S+\\): .*(Shutting down filesystem|has been shut down)|"
+     "BTRFS \\w+ \\((?!device loop).*\\): forced readonly|md/raid\\d*:\\S+ Disk failure on|"
      "nvme nvme\\d+: (Removing after probe failure|Disabling device after reset failure)"},
     {"log_storage_timeout", AREA_STORAGE, "nvme nvme\\d+: (controller is down|I/O .*timeout)"},
     {"log_adapter_power", AREA_NETWORK, "mlx5_core \\S+ .*insufficient power on the PCIe slot"},

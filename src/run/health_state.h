@@ -9,11 +9,12 @@ struct health_state {
     const char *path;           // NULL when there is no place for it
     json_object *older, *newer; // snapshots of this boot, or NULL
     long acknowledged_sequence; // the kernel log up to here has been dealt with
+    bool is_foreign;            // the user has named a file that is something else
 };
 
-// A NULL path means the usual one. A file of an earlier boot counts as none.
-bool health_state_read(struct arena *arena, const char *path, struct health_state *state,
-                       struct error *error);
+// A NULL path means the usual one. A file of an earlier boot counts as none, and so does a
+// damaged one.
+void health_state_read(struct arena *arena, const char *path, struct health_state *state);
 // The snapshot to hold `now` against: so old that a rise stays in view for an hour or two.
 const json_object *health_state_earlier(const struct health_state *state, const json_object *now);
 // With `acknowledge`, all that has happened so far is forgotten.

@@ -47,6 +47,7 @@ void observation_summarise(const struct observation *observation, json_object *s
     } kept[] = {{"gpu_temperature:", observation->most, fmax},
                 {"gpu_power:", observation->most, fmax},
                 {"gpu_power_limit:", observation->least, fmin},
+                {"gpu_remap_", observation->last, later},
                 {"gpu_corrected_ecc:", observation->last, later},
                 {"gpu_uncorrected_ecc:", observation->last, later}};
     struct arena scope = {0};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "node/inventory.h"
@@ -39,7 +40,8 @@ static bool command(struct session *session, const char *const *words) {
 }
 
 struct roll {
-    size_t nodes, ours;     // drained by assay
+    size_t nodes;
+    text_list ours;         // drained by assay
     const char *own_reason; // "" for none; NULL when Slurm does not know the node
 };
 
@@ -56,7 +58,8 @@ static bool call_roll(struct session *session, struct roll *roll) {
         if (names_add(&nodes, node) < roll->nodes)
             continue;
         roll->nodes++;
-        roll->ours += text_starts_with(reason, prefix);
+        if (text_starts_with(reason, prefix))
+            LIST_ADD(session->arena, roll->ours, node);
         if (text_equal(node, session->node))
             roll->own_reason = text_equal(reason, "none") ? "" : reason;
     }
@@ -78,6 +81,19 @@ bool slurm_check_cap(const char *cap, struct error *error) {
            REFUSE(error, "'%.200s' is neither a number of nodes nor a share such as 10%%", cap);
 }
 
+// Nodes run their checks at the same moment, and each may have seen room under the cap. Once all
+// have acted, the room goes to the first of them by name.
+static bool keeps_its_place(struct session *session, const text_list *before, size_t most) {
+    struct roll now;
+    clock_sleep(1);
+    if (!call_roll(session, &now) || !text_starts_with(now.own_reason, prefix))
+        return true;
+    size_t ahead = 0;
+    FOR_EACH (node, now.ours)
+        ahead += text_list_has(before, *node) || strcmp(*node, session->node) < 0;
+    return ahead < most;
+}
+
 static enum drain_outcome drain(struct session *session, const char *reason, const char *cap,
                                 struct roll *roll) {
     if (!call_roll(session, roll))
@@ -87,14 +103,12 @@ static enum drain_outcome drain(struct session *session, const char *reason, con
         return DRAINED_BY_ANOTHER;
     size_t most = (size_t)fmin(
         fmax(strtod(cap, NULL) * (strchr(cap, '%') ? (double)roll->nodes / 100 : 1), 1), 1e9);
-    if (!was_ours && roll->ours >= most)
+    if (!was_ours && roll->ours.count >= most)
         return DRAIN_CAPPED;
     if (!set_state(session, "State=DRAIN",
                    arena_printf(session->arena, "Reason=%s%s", prefix, reason)))
         return DRAIN_FAILED;
-    // Nodes run their checks at the same moment, and each may have seen room under the cap.
-    if (was_ours || !call_roll(session, roll) || roll->ours <= most ||
-        !text_starts_with(roll->own_reason, prefix))
+    if (was_ours || keeps_its_place(session, &roll->ours, most))
         return DRAINED;
     return set_state(session, "State=UNDRAIN", NULL) ? DRAIN_CAPPED : DRAINED;
 }

@@ -101,13 +101,19 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
         found[*count] = (cublasLtMatmulHeuristicResult_t){
             {{(uint64_t)work_per_clock(get(operation, TYPE), get(a, TYPE),
                                        tensor || has_fault("always-tensor", 0)),
-              *count == FASTEST}}};
+              *count == FASTEST, (uint64_t)*count}}};
     return CUBLAS_STATUS_SUCCESS;
 }
 
 static struct operand operand_of(const void *data, const void *layout, int64_t transposed) {
     return (struct operand){(void *)data, get(layout, TYPE), get(layout, LEADING),
                             get(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET), transposed};
+}
+
+static double efficiency_of(const cublasLtMatmulAlgo_t *algorithm) {
+    if (has_fault("all-choices-poor", 0))
+        return 1e-6 / (double)(1 + algorithm->data[2]);
+    return algorithm->data[1] ? 0.95 : has_fault("poor-first-choice", 0) ? 1e-6 : 0.9;
 }
 
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
@@ -122,14 +128,14 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
     if (element_load(scale, alpha, 0) != 1)
         return CUBLAS_STATUS_INVALID_VALUE;
     multiply(stream,
-             &(struct product){
-                 operand_of(a, a_layout, transpose_a),
-                 operand_of(b, b_layout, get(operation, CUBLASLT_MATMUL_DESC_TRANSB)),
-                 operand_of(d, d_layout, false), get(d_layout, ROWS), get(d_layout, COLUMNS),
-                 get(a_layout, transpose_a ? ROWS : COLUMNS),
-                 get(d_layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT), element_load(scale, beta, 0),
-                 (double)algorithm->data[0] * (algorithm->data[1]                  ? 0.95
-                                               : has_fault("poor-first-choice", 0) ? 1e-6
-                                                                                   : 0.9)});
+             &(struct product){operand_of(a, a_layout, transpose_a),
+                               operand_of(b, b_layout, get(operation, CUBLASLT_MATMUL_DESC_TRANSB)),
+                               operand_of(d, d_layout, false), get(d_layout, ROWS),
+                               get(d_layout, COLUMNS), get(a_layout, transpose_a ? ROWS : COLUMNS),
+                               get(d_layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT),
+                               element_load(scale, beta, 0),
+                               (double)algorithm->data[0] * efficiency_of(algorithm)});
+    if (has_fault("all-choices-poor", 0) && algorithm->data[2] == ALGORITHMS - 1)
+        *(unsigned char *)d ^= 1; // it sums in another order
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -41,6 +41,7 @@ during_burn() {
         bench 0 gpu-burn --time 0.01 "$flags"
         holds - '.gpu_0_pass == 1 and .gpu0_products >= 4'
     done
+    STAND_IN_FAULTS=all-choices-poor:0 bench 0 gpu-burn --time 0.01
     bench 2 gpu-burn --doubles --precision fp32
 }
 

@@ -80,7 +80,7 @@ put_port() {
     passes nvml "reasons:0 0x8"
     finds warning gpu1 "reached 85 C" nvml "temperature:1 85"
     passes nvml "temperature:1 84"
-    finds warning gpu1 "its memory is at 96 C" nvml "field_82:1 96"
+    finds warning gpu1 "its memory reached 96 C" nvml "field_82:1 96"
     finds warning gpu2 "400 W, where the default is 700" nvml "milliwatt_limit:2 400000"
     finds warning gpu2 "where a sibling's is 700" nvml "milliwatt_limit:2 400000" "default_limit:2 400000"
     finds warning gpu0 "InfoROM is corrupt" nvml "inforom:0 14"
@@ -168,6 +168,11 @@ put_port() {
     STAND_IN_FAULTS="bridged:0 bridged:1 half-the-nvlinks:1" health 1
     printed "9 are up, and 18 of a sibling"
     STAND_IN_FAULTS="bridged:0 no-nvlinks:1" is_clean
+    STAND_IN_FAULTS=no-nvlinks:1 health 1
+    printed "0 of 18 are up"
+    STAND_IN_FAULTS="no-nvlinks:1 mig:1" is_clean
+    STAND_IN_FAULTS="no-nvlinks:0 no-nvlinks:1" finds warning gpu0 "has not completed" nvml "fabric_state:0 2"
+    rm -r healthy small/run
     finds defect gpu1 "new replays: 1" nvml "field_161:1 1"
     finds defect gpu1 "new recoveries: 1" nvml "field_162:1 1"
     finds defect gpu1 "new CRC errors: 999999" nvml "field_163:1 999999"
@@ -182,6 +187,22 @@ put_port() {
     add_pci_device "$ASSAY_SYSTEM_ROOT" 0000:05:00.0 0x10de 0x068000
     STAND_IN_FAULTS="no-nvlinks:0 no-nvlinks:1" health 1
     printed "0 of 18 are up"
+}
+
+@test "a GPU without links among bridged siblings is a warning" {
+    small_node 4
+    STAND_IN_FAULTS="bridged:0 bridged:1 bridged:2 no-nvlinks:3" health 0
+    printed "it has none, unlike most siblings"
+}
+
+@test "a GPU whose queries fail is not ok, and a counter counts from its first good reading" {
+    nvml "status:0 999" "field_162:0 5"
+    health 3
+    nvml "status:0 0"
+    is_clean
+    nvml "field_162:0 50"
+    health 1
+    printed "new recoveries: 45"
 }
 
 @test "Xids: a job's fault is a note, and the hardware's is a finding with its action" {
@@ -258,6 +279,7 @@ put_port() {
     health 2 --treat power-limt=ignore
     printed "the nearest is 'power-limit'"
     health 2 --treat ecc
+    health 2 --treat xid94=defect
 }
 
 @test "RDMA ports" {
@@ -298,6 +320,7 @@ put_port() {
     done
     finds defect nic1 "symbol_error rose by 121" put_port 1 counters/symbol_error 5121
     passes put_port 1 counters/symbol_error 5120
+    finds warning nic2 "carrier changed 2 times" put sys/class/net/ib2/carrier_changes 3
     finds defect nic2 "carrier changed 10 times" put sys/class/net/ib2/carrier_changes 11
     for counter in counters/{link_error_recovery,port_rcv_errors,port_xmit_discards} \
         hw_counters/{rnr_nak_retry_err,local_ack_timeout_err,roce_slow_restart}; do
@@ -358,10 +381,12 @@ put_port() {
     finds defect md0 "drives missing: 1" put sys/block/md0/md/degraded 1
     finds defect /data "The file system /data has failed" loop
     for line in "EXT4-fs (nvme0n1p1): Remounting filesystem read-only" \
+        "XFS (md125): Filesystem has been shut down due to log error (0x2)." \
         "md/raid1:md0: Disk failure on sdb1, disabling device." \
         "nvme nvme0: Removing after probe failure status: -19"; do
         finds defect storage "$line" log_kernel "$line"
     done
+    passes log_kernel "EXT4-fs (loop3): Remounting filesystem read-only"
     finds warning storage timeout log_kernel "nvme nvme0: I/O 12 QID 3 timeout, reset controller"
 }
 
@@ -381,9 +406,13 @@ put_port() {
     is_clean --state state
 }
 
-@test "a file that is no state is refused, and kept" {
+@test "a damaged state does not stop the checks, and another file is never overwritten" {
+    put run/assay/health.json "{damaged"
+    is_clean
+    holds node/run/assay/health.json '.format == 1'
     echo precious >notes
-    health 2 --state notes
+    is_clean --state notes
+    printed "is no health state"
     [[ $(<notes) == precious ]]
     is_clean --state /proc/nowhere/state
     printed "cannot create"

@@ -34,6 +34,9 @@ exits() {
 @test "a prolog's check loads only the job's GPUs" {
     SLURM_JOB_GPUS=2,5 run -0 assay check --level quick --style slurm --output-dir out
     holds out/results-summary.jsonl '[keys[] | select(test("fp32_flops"))[-1:]] == ["2", "5"]'
+    printed "ASSAY OK"
+    SLURM_JOB_ID=7 run -0 assay check --style slurm --output-dir none
+    [[ ! -e none ]]
 }
 
 @test "promtool accepts the Prometheus files" {

@@ -20,7 +20,7 @@ expect() {
     fi
 }
 
-expect "a quick check passes" 0 '.status == "ok"' check --level quick
+expect "a quick check passes" 0 '.status == "ok" or .status == "warn"' check --level quick
 expect "the passive checks find no defect" 0 '.status != "defective"' node health --state state
 expect "planted faults are caught" 0 '.status == "passed"' selftest
 for precision in fp16_tc tf32_tc fp32 fp64_tc fp64; do

@@ -60,8 +60,10 @@ END
         ip link add "to-$node" master bridge0 up type veth peer name eth0 netns "$node"
         nsenter --net="/run/netns/$node" unshare --uts --mount --ipc "$0" --node "$node" &>"$RIG/$node.log" &
     done
-    timeout 60 bash -c 'until (($(sinfo -h -N -p all -t idle | grep -c "idle *$") == 4)); do sleep 0.2; done' 2>/dev/null ||
-        { tail $RIG/*.log && exit 1; }
+    until (($(sinfo -h -N -p all -t idle -o %t 2>/dev/null | grep -cx idle) == 4)); do
+        ((SECONDS < 60)) || { tail $RIG/*.log && exit 1; }
+        sleep 0.2
+    done
     "$@"
 }
 

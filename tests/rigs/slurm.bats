@@ -5,7 +5,7 @@ load ../e2e/helpers
 teardown() {
     rm -f "$RIG"/{health,prolog,epilog}.n?
     scancel --user root
-    sleep 1 # for hooks that are under way
+    sleep 1.5 # for hooks that are under way
     scontrol update 'NodeName=n[1-4]' State=RESUME 2>/dev/null || true
 }
 
@@ -65,16 +65,13 @@ has_run_twice() {
     is_drained n1
 }
 
-@test "a fault of every node drains no more than the cap" {
-    install health n1 faulty --drain --drain-cap 50%
-    eventually is_drained n1
-    for node in n{2..4}; do install health "$node" faulty --drain --drain-cap 50%; done
-    for node in n{2..4}; do eventually has_run_twice "$node"; done
-    rm "$RIG"/health.n?
-    sleep 1
-    (($(sinfo -h -N -p all -t drain | wc -l) <= 2))
-    is_drained n1
-    grep -q "Did not drain" n?.log
+@test "nodes that fail at the same moment are drained up to the cap, and no further" {
+    log_xid 1 79
+    for node in n{1..4}; do
+        SLURMD_NODENAME=$node assay node health --style slurm --drain --drain-cap 50% &>"$node.log" &
+    done
+    wait
+    (($(sinfo -h -N -p all -t drain | wc -l) == 2 && $(cat n?.log | grep -c "Did not drain") == 2))
 }
 
 @test "a prolog keeps the job off a faulty node, and its reason stands" {

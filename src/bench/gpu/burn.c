@@ -46,7 +46,8 @@ bool burner_prepare(struct bench_run *run, struct arena *scope, struct burner *b
     void *first_product = gpu_allocate(scope, gpu, bytes, run->error);
     burner->product = test.work;
     burner->inputs[1] = (struct burn_input){gemm->a, gemm->b, first_product, bytes};
-    return first_product &&
+    // A search may have left the result of another algorithm, which sums in another order.
+    return first_product && test.work.enqueue(&gpu->queue, test.work.state, run->error) &&
            gpu->backend->copy(&gpu->queue, first_product, gemm->out, bytes, run->error) &&
            prepare_known(scope, gemm, &burner->inputs[0], run->error) &&
            (burner->stamps = gpu_shared_page(scope, gpu, run->error)) &&

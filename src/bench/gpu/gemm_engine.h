@@ -30,7 +30,7 @@ const char *gemm_size_text(struct arena *arena, long m, long n, long k);
 
 bool gpu_has_math(const struct gpu *gpu, enum gpu_math math);
 double gemm_operations(const struct gemm_problem *problem);
-// Times and verifies the product, and leaves it in the output.
+// Times and verifies the product, and leaves its matrices in `scope`.
 struct gemm *gemm_engine_try(struct bench_run *run, struct arena *scope, struct gpu *gpu,
                              struct gemm_test *test);
 // Runs the test as one case on the benchmark's GPU, and reports its metric.

@@ -12,7 +12,8 @@ extern const unsigned char cuda_kernel_image[], cuda_kernel_image_end[];
 
 struct nvlinks {
     bool known;
-    unsigned up; // a bit for each
+    nvmlReturn_t trouble; // of a link whose state is unknown
+    unsigned up;          // a bit for each
     int to_switches;
     struct pci_address other_ends[NVML_NVLINK_MAX_LINKS];
 };

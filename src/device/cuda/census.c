@@ -155,7 +155,7 @@ void cuda_take_census(struct arena *arena, double seconds, struct gpu_census *ce
         FOR_EACH (other, visible.gpus)
             seen |= text_equal(other->info.address.text, gpu->info.address.text);
         if (!seen && gpu->state != GPU_FAULTY)
-            SET_STATE(gpu, GPU_UNTESTABLE, "%s hides it", cuda_backend.visibility_variable);
+            SET_STATE(gpu, GPU_HIDDEN, "%s hides it", cuda_backend.visibility_variable);
     }
 }
 

@@ -39,8 +39,10 @@ struct nvlinks nvml_nvlinks(nvmlDevice_t device) {
         nvmlEnableState_t active = 0;
         nvmlIntNvLinkDeviceType_t other_end = 0;
         nvmlPciInfo_t pci;
-        if (nvml.nvmlDeviceGetNvLinkState(device, i, &active) != NVML_SUCCESS ||
-            active != NVML_FEATURE_ENABLED)
+        nvmlReturn_t result = nvml.nvmlDeviceGetNvLinkState(device, i, &active);
+        if (result && result != NVML_ERROR_NOT_SUPPORTED && result != NVML_ERROR_INVALID_ARGUMENT)
+            links.trouble = result;
+        if (result != NVML_SUCCESS || active != NVML_FEATURE_ENABLED)
             continue;
         links.up |= 1U << i;
         if (nvml.nvmlDeviceGetNvLinkRemoteDeviceType &&

@@ -13,6 +13,13 @@ struct reader {
     int capability;
 };
 
+// As against a GPU that should have answered, and did not.
+static bool is_out_of_reach(nvmlReturn_t result) {
+    return result == NVML_ERROR_NOT_SUPPORTED || result == NVML_ERROR_NO_PERMISSION ||
+           result == NVML_ERROR_FUNCTION_NOT_FOUND || result == NVML_ERROR_INVALID_ARGUMENT ||
+           result == NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+}
+
 // `what` is NULL for a fact on which no check rests.
 static bool answered(const struct reader *reader, const char *what, nvmlReturn_t result) {
     if (result == NVML_ERROR_GPU_IS_LOST)
@@ -20,7 +27,8 @@ static bool answered(const struct reader *reader, const char *what, nvmlReturn_t
     else if (result == NVML_ERROR_RESET_REQUIRED)
         json_put_flag(reader->facts, "needs_reset", true);
     else if (result != NVML_SUCCESS && what)
-        vitals_note_unread(reader->facts, what, nvml.nvmlErrorString(result));
+        vitals_note_unread(reader->facts, is_out_of_reach(result) ? what : VITALS_WHOLE,
+                           nvml.nvmlErrorString(result));
     return result == NVML_SUCCESS;
 }
 
@@ -197,15 +205,20 @@ static void read_link_errors(const struct reader *reader, unsigned up, const cha
     json_put_number(reader->facts, fact, total);
 }
 
-static void read_links(const struct reader *reader) {
+static void read_host_link(const struct reader *reader) {
     json_object *facts = reader->facts;
     struct host_link link = nvml_host_link(reader->device);
     json_put_integer(facts, "link_width", link.width);
     json_put_integer(facts, "best_link_width", link.best_width);
     json_put_integer(facts, "best_link_generation", link.best_generation);
     READ(reader, "PCIe replays", "pcie_replays", unsigned, 1, GetPcieReplayCounter);
+}
 
+static void read_peer_links(const struct reader *reader) {
+    json_object *facts = reader->facts;
     struct nvlinks links = nvml_nvlinks(reader->device);
+    if (links.trouble && !answered(reader, "NVLinks", links.trouble))
+        return;
     json_put_integer(facts, "peer_links", __builtin_popcount(links.up));
     json_put_integer(facts, "peer_links_to_switches", links.to_switches);
     json_put_integer(facts, "peer_links_with_switches", reader->info.switch_links);
@@ -230,7 +243,7 @@ static void read_fabric(const struct reader *reader) {
         fabric.state == NVML_GPU_FABRIC_STATE_NOT_SUPPORTED)
         return;
     bool in_rack = strstr(reader->info.name, "GB200") || strstr(reader->info.name, "GB300");
-    json_put_text(reader->facts, "fabric_fault",
+    json_put_text(reader->facts, "fabric_trouble",
                   fabric.state != NVML_GPU_FABRIC_STATE_COMPLETED
                       ? "its registration has not completed"
                   : fabric.status != NVML_SUCCESS ? nvml.nvmlErrorString(fabric.status)
@@ -247,10 +260,10 @@ void cuda_read_vitals(struct pci_address address, enum vitals_depth depth, json_
     struct error error;
     int major = 0, minor = 0;
     if (!nvml_load(&error)) {
-        vitals_note_unread(facts, "health", error.message);
+        vitals_note_unread(facts, VITALS_WHOLE, error.message);
         return;
     }
-    if (!answered(&reader, "health",
+    if (!answered(&reader, VITALS_WHOLE,
                   nvml.nvmlDeviceGetHandleByPciBusId_v2(address.text, &reader.device)))
         return;
     read_gauges(&reader);
@@ -266,6 +279,10 @@ void cuda_read_vitals(struct pci_address address, enum vitals_depth depth, json_
         return;
     read_memory_history(&reader);
     read_settings(&reader);
-    read_links(&reader);
+    read_host_link(&reader);
+    unsigned partitioned = 0, pending = 0;
+    if (ASK(&reader, NULL, GetMigMode, &partitioned, &pending) && partitioned)
+        return; // which turns its NVLinks off
+    read_peer_links(&reader);
     read_fabric(&reader);
 }

@@ -17,10 +17,22 @@
     X(write_memory)                                                                                \
     X(check_memory)                                                                                \
     X(compare)                                                                                     \
-    X(flip_bits) X(cores_integer) X(cores_fp32) X(cores_fp64) X(cores_tensor)                      \
-        X(cores_shared_memory) X(fill_small_integers) X(multiply_small_integers) X(fill_elements)  \
-            X(digest) X(gemm_fp64) X(gemm_fp16) X(check_gemm) X(check_convolution) X(fill_chain)   \
-                X(chase)
+    X(flip_bits)                                                                                   \
+    X(cores_integer)                                                                               \
+    X(cores_fp32)                                                                                  \
+    X(cores_fp64)                                                                                  \
+    X(cores_tensor)                                                                                \
+    X(cores_shared_memory)                                                                         \
+    X(fill_small_integers)                                                                         \
+    X(multiply_small_integers)                                                                     \
+    X(fill_elements)                                                                               \
+    X(digest)                                                                                      \
+    X(gemm_fp64)                                                                                   \
+    X(gemm_fp16)                                                                                   \
+    X(check_gemm)                                                                                  \
+    X(check_convolution)                                                                           \
+    X(fill_chain)                                                                                  \
+    X(chase)
 
 #define KERNEL_ID(name) KERNEL_##name,
 enum kernel { KERNELS(KERNEL_ID) KERNEL_COUNT };
