@@ -4,7 +4,7 @@
 
 /**
  * @typedef {{metric: string, value: number, expected: number}} Evidence
- * @typedef {{severity: string, summary: string, action: string, evidence: Evidence[]}} Finding
+ * @typedef {{severity: string, part: string, summary: string, action: string, evidence: Evidence[]}} Finding
  * @typedef {{what: string, why: string, planned: boolean}} Omission
  * @typedef {{test: string, unit: string, worst: number, best: number, expected?: number,
  *     worst_part?: string}} Test
