@@ -34,7 +34,7 @@ test-cluster:
 	@scripts/setup.sh build test cluster
 	@$(CONFIGURE) -B build -DASSAY_TESTS=ON
 	@ninja -C build
-	$(AS_ROOT) tests/rigs/cluster.sh env BUILD=$(CURDIR)/build bats tests/rigs
+	$(AS_ROOT) tests/rigs/cluster.sh bats tests/rigs
 
 test-gpu: all
 	@scripts/setup.sh test

@@ -8,7 +8,7 @@ echo "clang-format"
 clang-format --dry-run --Werror {src,tests}/**/*.{c,h,cu,cuh}
 
 echo "shellcheck"
-shellcheck --external-sources .ci/run {scripts,tests,bench}/**/*.{sh,bash,bats}
+shellcheck --external-sources .ci/run tests/doubles/bin/* {scripts,tests,bench}/**/*.{sh,bash,bats}
 
 echo "eslint and tsc"
 NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 src/report/page

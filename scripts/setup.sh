@@ -135,7 +135,8 @@ for job; do
         apt_install chromium
         ;;
     cluster)
-        apt_install slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2
+        apt_install slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 \
+            openssh-server openssh-client openssl openmpi-bin mpich
         ;;
     lint)
         apt_install clang-format clang-tidy shellcheck eslint node-typescript

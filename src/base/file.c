@@ -35,6 +35,16 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *siz
     return problem || total > limit ? NULL : text;
 }
 
+char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error) {
+    size_t size = 0;
+    char *text = file_read(arena, path, limit, &size, error);
+    if (text && strlen(text) != size) {
+        REFUSE(error, "%s is binary or UTF-16; save it as UTF-8", path);
+        return NULL;
+    }
+    return text && text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
 bool draft_open(struct draft *draft, const char *path, struct error *error) {
     snprintf(draft->draft_path, sizeof draft->draft_path, "%s.%d.part", path, getpid());
     draft->path = path;
@@ -64,6 +74,8 @@ bool file_make_directories(const char *path, struct error *error) {
     size_t length = strlen(path);
     if (length == 0 || length >= sizeof partial)
         return FAIL(error, "'%.200s' cannot name a directory", path);
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
     for (size_t end = 1; end <= length; end++) {
         if (path[end] && path[end] != '/')
             continue;
@@ -113,9 +125,13 @@ double system_number(const char *format, ...) {
 }
 
 text_list system_names(struct arena *arena, const char *folder) {
+    return file_names(arena, system_path(arena, "%s", folder));
+}
+
+text_list file_names(struct arena *arena, const char *folder) {
     text_list names = {0};
     struct dirent **entries = NULL;
-    int count = scandir(system_path(arena, "%s", folder), &entries, NULL, versionsort);
+    int count = scandir(folder, &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
         if (*entries[i]->d_name != '.')
             LIST_ADD(arena, names, arena_text(arena, entries[i]->d_name));
@@ -147,6 +163,16 @@ text_list file_glob(struct arena *arena, const char *pattern) {
             LIST_ADD(arena, paths, arena_text(arena, found.gl_pathv[i]));
     globfree(&found);
     return paths;
+}
+
+const char *file_find_program(struct arena *arena, const char *name) {
+    const char *path = getenv("PATH");
+    text_list folders = text_split(arena, path ? path : "/usr/bin", ":");
+    char real[PATH_MAX];
+    FOR_EACH (folder, folders)
+        if (realpath(arena_printf(arena, "%s/%s", *folder, name), real) && access(real, X_OK) == 0)
+            return arena_text(arena, real);
+    return NULL;
 }
 
 const char *file_own_executable(struct arena *arena) {

@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 256 << 10 };
@@ -47,4 +48,23 @@ bool lines_next(struct lines *lines, char **line, size_t *length, struct error *
            REFUSE(error,
                   "%s:%ld: the line holds a NUL; the file must be whole, uncompressed UTF-8 text",
                   lines->path, lines->number);
+}
+
+bool line_buffer_add(struct line_buffer *buffer, const char *piece, size_t length) {
+    if (buffer->length + length >= buffer->capacity) {
+        buffer->capacity = 2 * buffer->length + length + 1;
+        char *larger = realloc(buffer->text, buffer->capacity);
+        if (!larger)
+            abort();
+        buffer->text = larger;
+    }
+    memcpy(buffer->text + buffer->length, piece, length);
+    buffer->length += length;
+    buffer->text[buffer->length] = 0;
+    return buffer->length < 16 << 20;
+}
+
+void line_buffer_clear(struct line_buffer *buffer) {
+    free(buffer->text);
+    *buffer = (struct line_buffer){0};
 }

@@ -27,6 +27,7 @@ struct child {
     enum child_ending ending;
     int status; // the exit status, the signal, or errno
     double started, stall_deadline, stall_allowance;
+    struct watch *watch;
 };
 
 // Gives the child `patience` times its stall timeout from now.
@@ -38,8 +39,22 @@ struct supervisor;
 struct supervisor *supervisor_open(struct arena *arena, struct error *error);
 // Runs the children at the same time and returns when all have ended.
 void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count);
+// For children that come and go. `arena` must last until supervisor_wait has returned.
+void supervisor_start(struct supervisor *supervisor, struct arena *arena, struct child *child);
+// Returns when no child is left. Calls `tick` ten times a second meanwhile.
+void supervisor_wait(struct supervisor *supervisor, void (*tick)(void *context), void *context);
+// Queues more input. With `lasting` it is not copied.
+void child_send(struct child *child, const char *data, size_t size, bool lasting);
+void child_stop(struct child *child);
+
+// Runs one program to its end, and gives the lines that it printed. Fails with its last complaint.
+bool supervisor_ask(struct supervisor *supervisor, struct arena *arena, text_list arguments,
+                    const char *input, double timeout, text_list *lines, struct error *error);
+
 // Runs the child until `scope` is released. It is heard while other children run.
 void supervisor_keep_beside(struct supervisor *supervisor, struct arena *scope,
                             struct child *child);
 // The signal that interrupted us, or 0.
 int supervisor_interruption(struct supervisor *supervisor);
+// The same as far as is known, for use while children are being waited for.
+bool supervisor_was_interrupted(const struct supervisor *supervisor);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/random.h>
 
 bool text_list_has(const text_list *list, const char *text) {
     FOR_EACH (item, *list)
@@ -70,6 +71,25 @@ bool text_split_words(struct arena *arena, const char *line, text_list *words,
         out++;
     }
     return true;
+}
+
+void text_list_extend(struct arena *arena, text_list *list, const char *const *words) {
+    for (; *words; words++)
+        LIST_ADD(arena, *list, *words);
+}
+
+const char *text_lower(struct arena *arena, const char *text) {
+    char *lower = arena_text(arena, text);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
+}
+
+const char *text_random(struct arena *arena) {
+    unsigned long long bits = 0;
+    if (getrandom(&bits, sizeof bits, 0) != sizeof bits)
+        abort();
+    return arena_printf(arena, "%016llx", bits);
 }
 
 char *text_join(struct arena *arena, const text_list *list, const char *separator) {

@@ -23,6 +23,13 @@ text_list text_list_of(const char *const *null_terminated);
 text_list text_split(struct arena *arena, const char *text, const char *separators);
 // Adds the words of `line` as a shell would split it, without expanding anything.
 bool text_split_words(struct arena *arena, const char *line, text_list *words, struct error *error);
+// Adds words, up to a NULL.
+void text_list_extend(struct arena *arena, text_list *list, const char *const *words);
+#define ADD_WORDS(arena, list, ...)                                                                \
+    text_list_extend(arena, list, (const char *const[]){__VA_ARGS__, NULL})
+const char *text_lower(struct arena *arena, const char *text);
+// Sixteen random hexadecimal digits.
+const char *text_random(struct arena *arena);
 char *text_join(struct arena *arena, const text_list *list, const char *separator);
 
 // The value of the first line "<name>: <value>" or "<name>=<value>", or NULL. `lines` may be NULL.

@@ -188,7 +188,11 @@ static bool open_backend(struct bench_run *run, const struct gpu_backend *backen
     run->gpus.items = NEW_ARRAY(run->arena, struct bench_gpu, (size_t)count);
     for (int i = 0; i < (benchmark->needs == NEEDS_ONE_GPU ? 1 : count); i++) {
         struct bench_gpu *gpu = &run->gpus.items[run->gpus.count];
-        *gpu = (struct bench_gpu){.device = {.backend = backend, .ordinal = i}};
+        *gpu = (struct bench_gpu){
+            .device = {.backend = backend,
+                       .ordinal = benchmark->needs == NEEDS_ONE_GPU && run->shares_gpus
+                                      ? (int)run->rank % count
+                                      : i}};
         run->gpus.count += bench_case(run, (struct subject){"Opening the GPU"}, open_gpu, gpu);
     }
     return true;

@@ -23,6 +23,7 @@ struct bench_run {
     const struct invocation *invocation;
     const struct inventory *inventory;
     bool numbers_gpus_by_node; // not by their order among the visible ones
+    bool shares_gpus;          // all ranks see all GPUs, and a test of one takes its rank's
     bool force;                // load busy GPUs too
     long rank, ranks;          // among the launches of its step
     enum plant plant;

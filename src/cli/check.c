@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/cluster.h"
 #include "cli/hooks.h"
+#include "node/load.h"
+#include "report/terminal.h"
 
 static const struct option_spec options[] = {
     {RUN_FLAG("level", level), "How thorough to be", "standard", .choices = level_names},
@@ -14,7 +17,7 @@ static const struct option_spec options[] = {
     FLAG_FORCE,
     FLAG_OUTPUT_DIR,
     FLAG_OVERRIDES,
-    FLAG_HOSTS,
+    FLAG_DRY_RUN,
     HEALTH_FLAGS,
     {0},
 };
@@ -26,7 +29,26 @@ static void keep_to(const char *gpus) {
         setenv((*backend)->visibility_variable, gpus, 0);
 }
 
-static int run_check(struct call *call) {
+// Where a controller wants some speeds read again, the rest is left out.
+static bool narrow_to_doubts(struct call *call, struct config *config) {
+    const json_object *request = call->assignment ? call->assignment->request : NULL;
+    text_list only = json_texts_at(call->arena, request, "only");
+    if (!only.count)
+        return true;
+    size_t kept = 0;
+    FOR_EACH (entry, config->entries) {
+        const char *filed = entry->invocation->benchmark->metrics->filed_under;
+        if (text_list_has(&only, filed ? arena_printf(call->arena, "%s%s", filed,
+                                                      entry->key + strcspn(entry->key, ":"))
+                                       : entry->key))
+            config->entries.items[kept++] = *entry;
+    }
+    config->entries.count = kept;
+    double load = json_flag_at(request, "needs_idle_host") ? host_foreign_load() : 0;
+    return load == 0 || REFUSE(&call->error, "other processes keep %.1f processors busy", load);
+}
+
+static int check_here(struct call *call) {
     const struct run_flags *flags = call->flags;
     double started = clock_seconds();
     struct runner runner;
@@ -42,10 +64,14 @@ static int run_check(struct call *call) {
         !examination_begin(call, &runner, runner.stall_timeout, false, &examination) ||
         !read_generated_config(call, &runner, (enum level)option_choice(level_names, flags->level),
                                &config, &terms->left_out) ||
+        !narrow_to_doubts(call, &config) ||
         !plan_make(call->arena, &config, &runner.inventory, &runner.plan, &call->error))
         return status_of_early_end(call, &runner);
-    if (flags->print_config) {
-        fputs(document_to_yaml(call->arena, config.document), stdout);
+    if (flags->print_config || flags->dry_run) {
+        if (flags->print_config)
+            fputs(document_to_yaml(call->arena, config.document), stdout);
+        else
+            print_plan(call->arena, stdout, &runner.plan);
         return EXIT_FIT;
     }
     if (!open_directory(call, &runner, &config, false))
@@ -53,6 +79,7 @@ static int run_check(struct call *call) {
 
     struct arena watching = {0};
     struct node_verdict verdict;
+    terms->is_second_reading = call->assignment && json_has(call->assignment->request, "only");
     terms->only_visible = jobs_gpus != NULL;
     runner.directory->settings = json_object_object_get(terms->health.now, "settings");
     runner.last_start = flags->budget ? started + seconds_of(flags->budget) : 0;
@@ -68,9 +95,17 @@ static int run_check(struct call *call) {
     console_note(&call->console, COLOUR_NONE, "Took %.1f s; the files are in %s",
                  clock_seconds() - started, runner.directory->path);
     save_verdict(call, &runner, &verdict);
-    return deliver_verdict(call, &runner, "check", &examination, &verdict);
+    return printed_for_pod(call, &runner, &verdict)
+               ? EXIT_FIT
+               : deliver_verdict(call, &runner, "check", &examination, &verdict);
 }
 
-const struct command check_command = {"check",
-                                      "Find this node's hardware, test it and give a verdict",
-                                      options, sizeof(struct run_flags), run_check};
+static int run_check(struct call *call) {
+    int status = EXIT_FIT;
+    return cluster_takes_over(call, &status) ? status : check_here(call);
+}
+
+const struct command check_command = {
+    "check",   "Find this node's hardware, test it and give a verdict",
+    options,   sizeof(struct run_flags),
+    run_check, .reaches_hosts = true};

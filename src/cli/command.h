@@ -22,6 +22,10 @@ struct call {
     struct option_group more_options[2]; // that the operand brings
     void *state;
     bool refused;
+    const struct command *command;
+    struct cluster_flags *cluster; // of a command that reaches hosts, unless in an agent
+    json_object *record;           // likewise: run.json
+    struct assignment *assignment; // in an agent
 };
 
 struct command {
@@ -33,6 +37,7 @@ struct command {
     const char *operand_names;
     bool (*take_operands)(struct call *call); // optional
     void (*print_more_help)(struct call *call);
+    bool reaches_hosts;
     void (*rewrite_words)(struct call *call, text_list *words); // optional
 };
 
@@ -47,4 +52,4 @@ void print_value(struct call *call, json_object *value, const char *usual_format
 extern const struct command check_command, run_command, exec_command, benchmark_list_command,
     benchmark_parameters_command, benchmark_run_command, version_command, diagnosis_command,
     summary_command, baseline_command, outliers_command, compare_command, report_command,
-    health_command, info_command, monitor_command, selftest_command, burn_command;
+    health_command, info_command, monitor_command, selftest_command, burn_command, deploy_command;

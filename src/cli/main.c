@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cli/cluster.h"
 #include "cli/command.h"
 #include "report/formats.h"
 #include "report/reference.h"
 #include "report/table.h"
+#include "run/mpirun.h"
 #include "run/worker.h"
 
 static const struct command reference_command;
@@ -18,6 +20,7 @@ static const struct command *const commands[] = {
     &burn_command,
     &selftest_command,
     &run_command,
+    &deploy_command,
     &exec_command,
     &benchmark_list_command,
     &benchmark_parameters_command,
@@ -72,6 +75,8 @@ static int print_reference(struct call *call) {
     puts("# Commands and benchmarks\n\n`assay reference` writes this page from the tables that the "
          "program itself uses.\n\nEvery command takes:\n");
     print_options(call->arena, stdout, global_options, true);
+    puts("\n`check`, `run` and `deploy` also take:\n");
+    print_options(call->arena, stdout, cluster_options, true);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         printf("\n## %s\n\n%s.\n", usage_of(call->arena, commands[i]), commands[i]->summary);
         if (commands[i]->options) {
@@ -116,6 +121,11 @@ static int print_help(struct call *call, const struct command *command) {
     }
     if (call->state)
         command->print_more_help(call);
+    if (command->reaches_hosts) {
+        puts("For other hosts:");
+        print_options(call->arena, stdout, cluster_options, false);
+        putchar('\n');
+    }
     puts("Every command takes:");
     print_options(call->arena, stdout, global_options, false);
     return EXIT_FIT;
@@ -140,6 +150,12 @@ static int invoke(struct call *call, const struct command *command, text_list wo
     struct option_set options = {{{command->options, call->flags}, {global_options, &call->global}},
                                  call->state ? "parameter" : "flag",
                                  .takes_prefixes = !call->state};
+    call->command = command;
+    if (command->reaches_hosts) {
+        call->cluster = NEW(call->arena, struct cluster_flags);
+        options.groups[2] = call->more_options[0] =
+            (struct option_group){cluster_options, call->cluster};
+    }
     options_reset(call->arena, &options);
     options.groups[2] = call->more_options[0];
     options.groups[3] = call->more_options[1];
@@ -187,7 +203,20 @@ static int dispatch(struct call *call, text_list words) {
     return refuse(call);
 }
 
+// ssh asks for other things too, such as whether to trust a host.
+static int answer_ssh(const char *prompt, const char *password) {
+    return strcasestr(prompt, "password") || strcasestr(prompt, "passphrase") ? puts(password) < 0
+                                                                              : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
+    const char *password = getenv(PASSWORD_VARIABLE);
+    if (argc == 2 && password)
+        return answer_ssh(argv[1], password);
+    if (argc == 3 && text_equal(argv[1], "seat"))
+        return seat_main(argv[2]);
+    if (argc == 3 && text_equal(argv[1], "rank"))
+        return rank_main(argv[2]);
     if (argc == 2 && text_equal(argv[1], "worker"))
         return worker_main();
     setvbuf(stderr, NULL, _IOLBF, 0);
@@ -199,7 +228,8 @@ int main(int argc, char **argv) {
         LIST_ADD(&arena, words, burn_command.name);
     FOR_EACH (word, given)
         LIST_ADD(&arena, words, *word);
-    int status = dispatch(&call, words);
+    int status = argc > 1 && text_equal(argv[1], "agent") ? agent_main(&call, argv[2])
+                                                          : dispatch(&call, words);
     if (call.refused && status == EXIT_REFUSED)
         status = status_of_refusal(&words);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {

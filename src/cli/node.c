@@ -54,7 +54,8 @@ static int run_info(struct call *call) {
         return refuse(call);
     const char *folder = directory_make(
         call->arena, ((const struct run_flags *)call->flags)->output_dir, &call->error);
-    json_object *info = folder ? save_info(call, &runner, folder) : NULL;
+    json_object *info =
+        folder ? save_info(call, &runner, &(struct directory){.node_path = folder}) : NULL;
     if (!info)
         return status_of_early_end(call, &runner);
     if (!call->global.output && isatty(STDOUT_FILENO))

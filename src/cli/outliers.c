@@ -26,6 +26,34 @@ static bool add_own_verdict(struct call *call, const char *directory, const stru
            REFUSE(&call->error, "%s is no verdict of format %d", path, VERDICT_FORMAT);
 }
 
+// A pod's line holds its own verdict, and says how many pods there were.
+static void add_pods_verdicts(struct arena *arena, const struct fleet *fleet,
+                              struct fleet_verdict *verdict) {
+    long own = names_find(&fleet->metrics, "verdict"), pods = names_find(&fleet->metrics, "pods");
+    double expected = 0;
+    for (size_t node = 0; own != NO_NAME && pods != NO_NAME && node < fleet->nodes.count; node++) {
+        const char *text = fleet_text(fleet, (size_t)own, node);
+        json_object *json = text ? json_tokener_parse(text) : NULL;
+        FOR_EACH (omission, verdict->nodes[node].not_checked) // it has judged its own speeds
+            omission->planned &= !json || !text_equal(omission->what, "speeds");
+        node_verdict_add_json(arena, &verdict->nodes[node],
+                              json_item(json_object_object_get(json, "nodes"), 0));
+        json_object_put(json);
+        expected = fmax(expected, fleet_value(fleet, (size_t)pods, node));
+    }
+    if (expected <= (double)verdict->count)
+        return;
+    struct node_verdict absent = {"(the other pods)"};
+    LIST_ADD(arena, absent.not_checked,
+             (struct omission){"their hosts",
+                               arena_printf(arena, "only %zu of %.0f pods gave a result",
+                                            verdict->count, expected),
+                               true});
+    verdict->nodes = arena_grow_list(arena, verdict->nodes, verdict->count,
+                                     &(size_t){verdict->count}, sizeof absent);
+    verdict->nodes[verdict->count++] = absent;
+}
+
 // Returns the path to write to; a verdict of `check` that lies there is kept beside it.
 static const char *judge_data(struct call *call, const char *name, struct fleet **fleet,
                               struct fleet_verdict *verdict) {
@@ -39,6 +67,7 @@ static const char *judge_data(struct call *call, const char *name, struct fleet 
     FOR_EACH (source, *sources)
         if (!add_own_verdict(call, *source, &nodes, verdict))
             return NULL;
+    add_pods_verdicts(call->arena, *fleet, verdict);
     const char *path = output_path(call, name);
     return path && directory_move_aside(call->arena, path, &call->error) ? path : NULL;
 }

@@ -1,3 +1,4 @@
+#include "cli/cluster.h"
 #include "cli/running.h"
 #include "judge/judge.h"
 #include "report/terminal.h"
@@ -11,13 +12,13 @@
 static const struct option_spec run_options[] = {
     FLAG_CONFIG,
     FLAG_OVERRIDES,
-    FLAG_HOSTS,
+
     FLAG_OUTPUT_DIR,
-    {RUN_FLAG("dry-run", dry_run), "Check the config, print the plan, and stop"},
+    FLAG_DRY_RUN,
     FLAG_FORCE,
     {RUN_FLAG("get-info", get_info), "Also write sys_info.json, as `node info` does",
      .alias = "-g"},
-    {RUN_FLAG("no-docker", no_docker), "No effect: no container is used"},
+
     {0},
 };
 
@@ -30,7 +31,11 @@ static bool read_config(struct call *call, struct runner *runner, bool uses_mode
     if (!flags->config_file)
         return runner_take_inventory(runner, &runner->inventory, &call->error) &&
                read_generated_config(call, runner, LEVEL_STANDARD, config, &(omission_list){0});
-    const struct node *document = document_read(call->arena, flags->config_file, &call->error);
+    const char *sent =
+        call->assignment ? json_text_at(call->arena, call->assignment->request, "config") : NULL;
+    const struct node *document =
+        sent ? document_parse(call->arena, sent, strlen(sent), "sb.config.yaml", &call->error)
+             : document_read(call->arena, flags->config_file, &call->error);
     if (!document ||
         !config_read(call->arena, document, &flags->overrides, uses_modes, config, &call->error))
         return false;
@@ -62,8 +67,8 @@ static int run_config(struct call *call, bool uses_modes) {
     runner_run(&runner);
     arena_release(&watching);
     if (flags->get_info) {
-        runner.directory->settings = json_object_object_get(
-            save_info(call, &runner, runner.directory->node_path), "Settings");
+        runner.directory->settings =
+            json_object_object_get(save_info(call, &runner, runner.directory), "Settings");
         if (!runner.directory->settings) {
             FAIL(&runner.first_error, "sys_info.json is not whole: %.900s", call->error.message);
             console_error(&call->console, "%s", runner.first_error.message);
@@ -73,13 +78,16 @@ static int run_config(struct call *call, bool uses_modes) {
         struct node_verdict verdict;
         judge_outcomes(call->arena, &runner.inventory, &runner.plan, &verdict);
         save_verdict(call, &runner, &verdict);
+        if (printed_for_pod(call, &runner, &verdict))
+            return EXIT_FIT;
     }
     console_note(&call->console, COLOUR_NONE, "The files are in %s", runner.directory->path);
     return status_of_run(call, &runner);
 }
 
 static int run_with_modes(struct call *call) {
-    return run_config(call, true);
+    int status = EXIT_FIT;
+    return cluster_takes_over(call, &status) ? status : run_config(call, true);
 }
 
 static int run_once(struct call *call) {
@@ -87,8 +95,9 @@ static int run_once(struct call *call) {
 }
 
 const struct command run_command = {
-    "run", "Run a config's benchmarks in their modes, and write the results", run_options,
-    sizeof(struct run_flags), run_with_modes};
+    "run",          "Run a config's benchmarks in their modes, and write the results",
+    run_options,    sizeof(struct run_flags),
+    run_with_modes, .reaches_hosts = true};
 const struct command exec_command = {"exec",
                                      "Run each of a config's benchmarks once, without its modes",
                                      exec_options, sizeof(struct run_flags), run_once};

@@ -4,16 +4,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/cluster.h"
 #include "node/info.h"
 #include "report/fleet.h"
 #include "report/page.h"
 #include "report/terminal.h"
 #include "results/files.h"
-
-bool check_host_list(const char *value, struct error *error) {
-    return text_equal(value, "localhost") || text_equal(value, "127.0.0.1") ||
-           REFUSE(error, "this version runs only on localhost; start it on '%.200s' itself", value);
-}
 
 bool check_duration(const char *value, struct error *error) {
     double seconds = 0;
@@ -29,9 +25,18 @@ double seconds_of(const char *duration) {
 bool runner_open(struct call *call, struct runner *runner) {
     const struct run_flags *flags = call->flags;
     *runner =
-        (struct runner){call->arena, &call->console, supervisor_open(call->arena, &call->error),
+        (struct runner){call->arena, &call->console,
+                        call->assignment ? call->assignment->supervisor
+                                         : supervisor_open(call->arena, &call->error),
                         .stall_timeout = config_stall_timeout_in(call->arena, &flags->overrides),
                         .force = flags->force};
+    if (call->assignment) {
+        runner->place = call->assignment->place;
+        runner->run = json_text_at(call->arena, call->assignment->request, "run");
+        runner->earlier = json_object_object_get(call->assignment->request, "earlier");
+    }
+    if (call->cluster && call->cluster->pod > 0) // a pod's log has both streams in one
+        call->console.quiet = true;
     return runner->supervisor != NULL;
 }
 
@@ -63,18 +68,64 @@ bool read_generated_config(struct call *call, struct runner *runner, enum level 
     return true;
 }
 
+static struct directory *open_own_directory(struct call *call, struct runner *runner,
+                                            const struct config *config, bool flat) {
+    struct arena *arena = call->arena;
+    struct directory *directory = directory_open(
+        arena, ((const struct run_flags *)call->flags)->output_dir, config, flat, &call->error);
+    if (!directory || flat)
+        return directory;
+    runner->run = json_text_at(arena, call->record, "id");
+    if (call->cluster->resume)
+        runner->earlier = node_files_of_run(arena, directory->node_path, runner->run);
+    return json_write_file(arena_printf(arena, "%s/run.json", directory->path), call->record,
+                           &call->error)
+               ? directory
+               : NULL;
+}
+
 bool open_directory(struct call *call, struct runner *runner, const struct config *config,
                     bool flat) {
-    runner->directory =
-        directory_open(call->arena, ((const struct run_flags *)call->flags)->output_dir, config,
-                       flat, &call->error);
+    runner->directory = call->assignment ? directory_open_uplink(call->arena, runner->place.uplink)
+                                         : open_own_directory(call, runner, config, flat);
     FOR_EACH (gpu, runner->inventory.gpus)
         if (runner->directory && gpu->memory_bytes)
             runner->directory->gpu_name = gpu->model;
     return runner->directory != NULL;
 }
 
+static void send_verdict(struct call *call, struct runner *runner,
+                         const struct node_verdict *verdict) {
+    FOR_EACH (omission, verdict->not_checked)
+        call->assignment->incomplete |= omission->planned;
+    directory_send_logs(runner->directory);
+    directory_save_summary(runner->directory, &runner->plan, &call->error);
+    directory_put(runner->directory, "verdict.json",
+                  json_line(json_owned(call->arena, node_verdict_to_file(verdict))), PLACE_OVER,
+                  &call->error);
+}
+
+bool printed_for_pod(struct call *call, struct runner *runner, const struct node_verdict *verdict) {
+    if (!call->cluster || call->cluster->pod <= 0)
+        return false;
+    struct node_verdict brief = {verdict->node, verdict->hardware, verdict->findings,
+                                 verdict->not_checked};
+    json_object *line = json_owned(
+        call->arena, json_object_from_file(arena_printf(call->arena, "%s/results-summary.jsonl",
+                                                        runner->directory->path)));
+    if (!line)
+        return false;
+    json_put_integer(line, "pods", call->cluster->pod);
+    json_put_text(line, "verdict", json_line(json_owned(call->arena, verdict_to_json(&brief, 1))));
+    puts(json_line(line));
+    return true;
+}
+
 void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict) {
+    if (call->assignment) {
+        send_verdict(call, runner, verdict);
+        return;
+    }
     const char *folder = runner->directory->path;
     struct fleet *fleet = fleet_new(call->arena);
     struct fleet_verdict whole = {verdict, 1};
@@ -87,17 +138,22 @@ void save_verdict(struct call *call, struct runner *runner, struct node_verdict 
         console_error(&call->console, "%s", error->message);
 }
 
-json_object *save_info(struct call *call, struct runner *runner, const char *folder) {
+json_object *save_info(struct call *call, struct runner *runner,
+                       const struct directory *directory) {
     struct inventory inventory;
     struct look look = {&inventory, .passive = true,
                         &(struct health_query){runner->stall_timeout, 0, LONG_MAX}};
     if (!runner_look(runner, &look, &call->error))
         return NULL;
     json_object *info = node_info(call->arena, &inventory, look.snapshot);
-    const char *path = arena_printf(call->arena, "%s/sys_info.json", folder);
-    return directory_move_aside(call->arena, path, &call->error) &&
-                   file_write(path, arena_printf(call->arena, "%s\n", json_line(info)),
-                              &call->error)
+    bool kept =
+        directory->uplink ||
+        directory_move_aside(call->arena,
+                             arena_printf(call->arena, "%s/sys_info.json", directory->node_path),
+                             &call->error);
+    return kept && directory_put(directory, "sys_info.json",
+                                 arena_printf(call->arena, "%s\n", json_line(info)), PLACE_OVER,
+                                 &call->error)
                ? info
                : NULL;
 }

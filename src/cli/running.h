@@ -7,19 +7,16 @@
 #include "run/looking.h"
 
 struct run_flags {
-    const char *host_list, *config_file, *output_dir, *level, *budget, *duration;
+    const char *config_file, *output_dir, *level, *budget, *duration;
     const char *since, *timeout, *interval, *state, *style, *drain_cap, *prometheus;
     long expect_gpus, expect_ports;
     text_list overrides, treatments;
-    bool force, dry_run, print_config, no_docker, get_info, acknowledge, drain;
+    bool force, dry_run, print_config, get_info, acknowledge, drain;
 };
 
 #define RUN_FLAG(name, field) OPTION_NAMED(name, struct run_flags, field)
-#define FLAG_HOSTS                                                                                 \
-    {                                                                                              \
-        RUN_FLAG("host-list", host_list), "The hosts; this version takes only localhost",          \
-            "localhost", .alias = "-l", .check = check_host_list                                   \
-    }
+#define FLAG_DRY_RUN                                                                               \
+    { RUN_FLAG("dry-run", dry_run), "Check the flags and the config, print the plan, and stop" }
 #define FLAG_OVERRIDES                                                                             \
     {                                                                                              \
         RUN_FLAG("config-override", overrides), "Change the config: a.b.c=value",                  \
@@ -30,7 +27,6 @@ struct run_flags {
 #define FLAG_FORCE                                                                                 \
     { RUN_FLAG("force", force), "Load GPUs that other jobs are using, too" }
 
-bool check_host_list(const char *value, struct error *error);
 bool check_duration(const char *value, struct error *error);
 // 0 for an absent flag.
 double seconds_of(const char *duration);
@@ -44,8 +40,10 @@ bool open_directory(struct call *call, struct runner *runner, const struct confi
                     bool flat);
 // Writes the summary's last form, verdict.json and report.html.
 void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict);
-// Looks at the node, and writes sys_info.json into `folder`.
-json_object *save_info(struct call *call, struct runner *runner, const char *folder);
+// Looks at the node, and writes sys_info.json into its folder.
+json_object *save_info(struct call *call, struct runner *runner, const struct directory *directory);
+// Under --pod: prints the summary with the verdict in it, as one line.
+bool printed_for_pod(struct call *call, struct runner *runner, const struct node_verdict *verdict);
 void print_result(struct call *call, const struct result *result);
 // The status for a command that could not get as far as running; call->error says why.
 int status_of_early_end(struct call *call, struct runner *runner);

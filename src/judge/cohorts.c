@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "judge/survey.h"
 #include "measure/statistics.h"
@@ -150,6 +151,31 @@ static const char *title_of(struct arena *arena, const struct cluster *cluster,
     return title;
 }
 
+// Where several kinds of processor are each in a few nodes, each makes a model of its own. A rarer
+// one is judged with the commonest, as the odd one out.
+static void label_by_processor(struct arena *arena, const struct fleet *fleet,
+                               struct profile *profiles) {
+    enum { LEAST_OF_KIND = 3 };
+    long metric = names_find(&fleet->metrics, "system/cpu_model");
+    json_object *counts = json_owned(arena, json_object_new_object());
+    const char *commonest = "";
+    size_t kinds = 0;
+    for (size_t node = 0; metric != NO_NAME && node < fleet->nodes.count; node++) {
+        const char *model = fleet_text(fleet, (size_t)metric, node);
+        if (!model)
+            continue;
+        json_put_integer(counts, model, json_integer_at(counts, model) + 1);
+        kinds += json_integer_at(counts, model) == LEAST_OF_KIND;
+        commonest =
+            json_integer_at(counts, model) > json_integer_at(counts, commonest) ? model : commonest;
+    }
+    for (size_t node = 0; kinds > 1 && node < fleet->nodes.count; node++) {
+        const char *model = fleet_text(fleet, (size_t)metric, node), *gpus = profiles[node].label;
+        model = model && json_integer_at(counts, model) >= LEAST_OF_KIND ? model : commonest;
+        profiles[node].label = gpus ? arena_printf(arena, "%s with %s", gpus, model) : model;
+    }
+}
+
 cohort_list cohorts_find(struct arena *arena, const struct survey *survey) {
     size_t count = survey->fleet->nodes.count;
     struct cohort all = cohort_of_all(arena, survey);
@@ -162,6 +188,7 @@ cohort_list cohorts_find(struct arena *arena, const struct survey *survey) {
         profiles[node].label =
             label == NO_NAME ? NULL : fleet_text(survey->fleet, (size_t)label, node);
     }
+    label_by_processor(arena, survey->fleet, profiles);
     cluster_list clusters = cluster_nodes(arena, profiles, count);
     for (size_t i = clusters.count; i-- > 1;) {
         struct cluster *cluster = &clusters.items[i];

@@ -198,7 +198,7 @@ void judge_node(struct arena *arena, const struct inventory *inventory, struct p
             judge_launch(&docket, launch);
     judge_speeds(&docket, plan);
     docket_close(&docket);
-    if (node_verdict_status(verdict) <= STATUS_WARN)
+    if (node_verdict_status(verdict) <= STATUS_WARN && !terms->is_second_reading)
         require_readings(&docket, plan);
 }
 

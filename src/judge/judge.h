@@ -8,6 +8,7 @@ struct terms {
     bool forced;
     long expected_gpus; // 0 or less when not stated
     omission_list left_out;
+    bool is_second_reading;    // of some tests only, so not every GPU need be measured
     bool only_visible;         // hidden GPUs are another job's, and not planned
     struct health_case health; // with no snapshot, health is not judged
 };

@@ -41,8 +41,8 @@ static void doubt_model(const struct cohort *cohort, struct docket *docket) {
         docket_omit(docket, "speeds", "its few peers may all share a fault", true);
 }
 
-static void judge_cohort(struct arena *arena, const struct survey *survey,
-                         const struct cohort *cohort, struct fleet_verdict *verdict) {
+static struct docket *open_dockets(struct arena *arena, const struct survey *survey,
+                                   const struct cohort *cohort, struct fleet_verdict *verdict) {
     size_t members = cohort->members.count;
     struct docket blank = blank_docket(arena, survey, cohort),
                   *dockets = NEW_ARRAY(arena, struct docket, members);
@@ -53,6 +53,13 @@ static void judge_cohort(struct arena *arena, const struct survey *survey,
         dockets[i] = blank;
         dockets[i].verdict = &verdict->nodes[node];
     }
+    return dockets;
+}
+
+static void judge_cohort(struct arena *arena, const struct survey *survey,
+                         const struct cohort *cohort, struct fleet_verdict *verdict) {
+    size_t members = cohort->members.count;
+    struct docket *dockets = open_dockets(arena, survey, cohort, verdict);
     judge_cohort_failures(survey, cohort, dockets);
     judge_cohort_speeds(survey, cohort, dockets);
     judge_cohort_settings(survey, cohort, dockets);
@@ -118,7 +125,7 @@ struct fleet_verdict judge_fleet(struct arena *arena, struct fleet *fleet) {
     struct host_pairs pairs = host_pairs_spread(arena, fleet);
     struct fleet_verdict verdict = {NEW_ARRAY(arena, struct node_verdict, fleet->nodes.count),
                                     fleet->nodes.count};
-    struct survey survey = survey_fleet(arena, fleet);
+    struct survey survey = survey_fleet(arena, fleet, LEAST_PEERS);
     cohort_list cohorts = cohorts_find(arena, &survey);
     FOR_EACH (cohort, cohorts) {
         if (cohorts.count > 1)
@@ -139,10 +146,25 @@ struct fleet_verdict judge_fleet(struct arena *arena, struct fleet *fleet) {
     return verdict;
 }
 
+struct fleet_verdict judge_against_peers(struct arena *arena, const struct fleet *fleet) {
+    struct fleet_verdict verdict = {NEW_ARRAY(arena, struct node_verdict, fleet->nodes.count),
+                                    fleet->nodes.count};
+    struct survey survey = survey_fleet(arena, fleet, 2);
+    cohort_list cohorts = cohorts_find(arena, &survey);
+    FOR_EACH (cohort, cohorts) {
+        struct docket *dockets = open_dockets(arena, &survey, cohort, &verdict);
+        judge_cohort_speeds(&survey, cohort, dockets);
+        judge_cohort_settings(&survey, cohort, dockets);
+        for (size_t i = 0; i < cohort->members.count; i++)
+            docket_close(&dockets[i]);
+    }
+    return verdict;
+}
+
 struct fleet_verdict judge_as_one_cohort(struct arena *arena, const struct fleet *fleet) {
     struct fleet_verdict verdict = {NEW_ARRAY(arena, struct node_verdict, fleet->nodes.count),
                                     fleet->nodes.count};
-    struct survey survey = survey_fleet(arena, fleet);
+    struct survey survey = survey_fleet(arena, fleet, LEAST_PEERS);
     struct cohort all = cohort_of_all(arena, &survey);
     all.is_named = true;
     judge_cohort(arena, &survey, &all, &verdict);

@@ -13,6 +13,9 @@ struct fleet_verdict {
 // Adds each host's figure from the pairs that it was in to the fleet.
 struct fleet_verdict judge_fleet(struct arena *arena, struct fleet *fleet);
 
+// Only speeds and settings, of as few as two nodes: for nodes that have judged themselves.
+struct fleet_verdict judge_against_peers(struct arena *arena, const struct fleet *fleet);
+
 // For figures that do not depend on the hardware's model, such as changes.
 struct fleet_verdict judge_as_one_cohort(struct arena *arena, const struct fleet *fleet);
 

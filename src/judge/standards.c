@@ -77,7 +77,8 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
                               0,
                               {0, 0},
                               {0.85, 0.70},
-                              true},
+                              true,
+                              {0.70, 0.50}},
     [RESOURCE_HOST_LATENCY] = {"Host latency",
                                slow_memory,
                                "check the memory modules of %s",
@@ -85,7 +86,8 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
                                0,
                                {0, 0},
                                {0.80, 0.60},
-                               true},
+                               true,
+                               {0.60, 0.40}},
     [RESOURCE_PROCESSOR] = {"CPU",
                             slow_compute,
                             "check the cooling, clock settings and load of %s",
@@ -93,7 +95,8 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
                             0,
                             {0, 0},
                             {0.75, 0},
-                            true},
+                            true,
+                            {0.70, 0.50}},
     [RESOURCE_LINK_LATENCY] = {"Link latency", "answers slowly over its links", "reseat %s",
                                .rests_on_host = true},
     [RESOURCE_NIC] = {"NIC", "is slow", "reseat %s, and check its cable and port",
@@ -103,7 +106,7 @@ static const struct standard standards[RESOURCE_NONE + 1] = {
     [RESOURCE_MODEL] = {"Models", "runs models slowly", "run `assay check` on %s to find the part",
                         .beyond_noise = {0.75, 0.58}},
     [RESOURCE_OTHER] = {"Other", "is slow", "run `assay check` on %s to find the part"},
-    [RESOURCE_DISK] = {"Disk", "is slow", "check %s", 0, 0, {0, 0}, {0, 0}, true},
+    [RESOURCE_DISK] = {"Disk", "is slow", "check %s", 0, 0, {0, 0}, {0, 0}, true, {0.50, 0.30}},
 };
 
 const struct standard *standard_for(enum resource resource) {

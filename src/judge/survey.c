@@ -11,13 +11,13 @@ enum { NODES_TO_TEACH_ALONE = 100 };
 
 static const double least_noise = 0.002;
 
-struct survey survey_fleet(struct arena *arena, const struct fleet *fleet) {
-    struct survey survey = {fleet, fleet_meanings(arena, fleet)};
+struct survey survey_fleet(struct arena *arena, const struct fleet *fleet, size_t least_peers) {
+    struct survey survey = {fleet, fleet_meanings(arena, fleet), .least_peers = least_peers};
     struct names keys = {arena};
     for (size_t metric = 0; metric < fleet->columns.count; metric++) {
         const struct meaning *meaning = &survey.meanings[metric];
         if (meaning->role != METRIC_SPEED || meaning->of_hosts ||
-            fleet->columns.items[metric].count < LEAST_PEERS)
+            fleet->columns.items[metric].count < least_peers)
             continue;
         bool turned = meaning->peer && strverscmp(meaning->peer, meaning->part) < 0;
         struct pool pool = {meaning->resource, turned ? meaning->peer : meaning->part,
@@ -76,7 +76,7 @@ static void add_row(struct readings *readings, const struct survey *survey, stru
         row[i] = value > 0 ? sign * logf((float)fmin(fmax(value, 1e-30), 1e30)) : NAN;
     }
     size_t present = gather(readings, row, readings->members, 1);
-    if (present < LEAST_PEERS)
+    if (present < survey->least_peers)
         return;
     float usual = (float)quantile_of(readings->scratch, present, 0.5);
     cohort->usual[metric] = exp((double)(sign * usual));

@@ -17,9 +17,10 @@ struct survey {
     const struct fleet *fleet;
     const struct meaning *meanings;
     LIST(struct pool) pools;
+    size_t least_peers; // that have a speed, for it to be judged
 };
 
-struct survey survey_fleet(struct arena *arena, const struct fleet *fleet);
+struct survey survey_fleet(struct arena *arena, const struct fleet *fleet, size_t least_peers);
 
 struct score {
     float speed; // against the other nodes; NaN when it has no reading

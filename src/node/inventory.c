@@ -13,8 +13,10 @@ static const char *const state_names[] = {"ready", "busy", "hidden", "untestable
 const char *node_own_name(struct arena *arena) {
     struct utsname system;
     uname(&system);
-    int length = (int)strcspn(system.nodename, "./");
-    return length ? arena_printf(arena, "%.*s", length, system.nodename) : "localhost";
+    const char *given = getenv("ASSAY_NODE_NAME"),
+               *name = given ? given : system.nodename; // a pod has a name of its own
+    int length = *name == '.' ? 0 : (int)strcspn(name, given ? "/" : "./");
+    return length ? arena_printf(arena, "%.*s", length, name) : "localhost";
 }
 
 struct node_gpu *inventory_find_gpu(const struct inventory *inventory, const char *key) {

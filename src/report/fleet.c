@@ -12,7 +12,13 @@ static void print_nodes(struct arena *arena, FILE *out, const struct fleet_verdi
         if (node_verdict_status(node) != status)
             continue;
         print_status(arena, out, node);
-        print_findings(arena, out, node, "  ");
+        struct node_verdict brief =
+            *node; // what is no node's own trouble would be said of every one
+        brief.not_checked = (omission_list){0};
+        FOR_EACH (omission, node->not_checked)
+            if (omission->planned)
+                LIST_ADD(arena, brief.not_checked, *omission);
+        print_findings(arena, out, &brief, "  ");
     }
 }
 

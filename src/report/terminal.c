@@ -109,15 +109,27 @@ void print_readings(struct arena *arena, FILE *out, const struct result *result)
         fputs(unsettled_note, out);
 }
 
+static const char *how_ranks_run(struct arena *arena, const struct mode *mode) {
+    if (mode->kind == MODE_LOCAL)
+        return mode->parallel ? "together" : "in turn";
+    text_list words = {0};
+    ADD_WORDS(arena, &words, mode_names[mode->kind],
+              mode->spans_nodes ? pattern_names[mode->pattern.kind] : "on each node");
+    for (size_t i = 0; mode->mca && i < mode->mca->entries.count; i++)
+        ADD_WORDS(arena, &words, "--mca", mode->mca->entries.items[i].key->text,
+                  mode->mca->entries.items[i].value->text);
+    return text_join(arena, &words, " ");
+}
+
 void print_plan(struct arena *arena, FILE *out, const struct plan *plan) {
     struct table table = {.alignments = "rlll"};
     LIST_ADD(arena, table.rows,
              (struct table_row){{"Step", "Launch", "Ranks run", "Shell line"}, COLOUR_BOLD});
     FOR_EACH_LAUNCH (launch, plan)
-        LIST_ADD(arena, table.rows,
-                 (struct table_row){
-                     {arena_printf(arena, "%td", launch->step - plan->steps.items + 1),
-                      launch_title(arena, launch),
-                      launch->step->mode->parallel ? "together" : "in turn", launch->script}});
+        LIST_ADD(
+            arena, table.rows,
+            (struct table_row){{arena_printf(arena, "%td", launch->step - plan->steps.items + 1),
+                                launch_title(arena, launch),
+                                how_ranks_run(arena, launch->step->mode), launch->script}});
     table_print(out, &table);
 }

@@ -67,3 +67,24 @@ void summary_add(json_object *summary, const char *name, const struct result *re
     }
     arena_release(&scope);
 }
+
+void result_from_file(struct arena *arena, const json_object *json, struct result *result) {
+    FOR_EACH_ITEM (item, json_object_object_get(json, "readings")) {
+        struct reading reading = reading_from_json(arena, item);
+        if (reading.metric && reading.unit)
+            LIST_ADD(arena, result->readings, reading);
+    }
+    FOR_EACH_ITEM (item, json_object_object_get(json, "problems"))
+        LIST_ADD(arena, result->problems, problem_from_json(arena, item));
+}
+
+bool result_file_is_whole(const json_object *json) {
+    struct arena scope = {0};
+    bool whole = json_integer_at(json, "format") == RESULTS_FORMAT;
+    FOR_EACH_ITEM (item, json_object_object_get(json, "problems")) {
+        enum outcome outcome = problem_from_json(&scope, item).outcome;
+        whole &= outcome != OUTCOME_INTERRUPTED && outcome != OUTCOME_UNAVAILABLE;
+    }
+    arena_release(&scope);
+    return whole;
+}

@@ -12,3 +12,8 @@ json_object *result_file_json(const struct result *result, json_object *raw_log)
 void summary_add(json_object *summary, const char *name, const struct result *result, long suffix);
 const char *summary_key(struct arena *arena, const char *name, const struct result *result,
                         const struct reading *reading, long suffix);
+
+// These take the one object of a results.json. A result is not whole if it was cut short, or
+// something stood in its way.
+bool result_file_is_whole(const json_object *json);
+void result_from_file(struct arena *arena, const json_object *json, struct result *result);

@@ -1,6 +1,7 @@
 #include "results/verdict.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 enum status node_verdict_status(const struct node_verdict *verdict) {
@@ -130,4 +131,40 @@ void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
                  (struct course){text_at(arena, item, "test"), text_at(arena, item, "unit"),
                                  text_at(arena, item, "part"), json_number_at(item, "seconds"),
                                  json_numbers_at(arena, item, "values")});
+}
+
+json_object *node_verdict_to_file(const struct node_verdict *verdict) {
+    json_object *json = verdict_to_json(verdict, 1),
+                *standings = json_put(json, "standings", json_object_new_array());
+    FOR_EACH (standing, verdict->standings) {
+        json_object *item = json_append(standings, json_object_new_object());
+        json_put_text(item, "aspect", standing->aspect);
+        json_put_text(item, "part", standing->part);
+        json_put_number(item, "change", rint(1e4 * (double)standing->change) / 1e4);
+        json_put_integer(item, "severity", standing->severity);
+    }
+    return json;
+}
+
+void node_verdict_from_file(struct arena *arena, const json_object *json,
+                            struct node_verdict *verdict) {
+    const json_object *node = json_item(json_object_object_get(json, "nodes"), 0);
+    node_verdict_add_json(arena, verdict, node);
+    verdict->hardware = json_text_at(arena, node, "hardware");
+    verdict->notes = json_texts_at(arena, node, "notes");
+    FOR_EACH_ITEM (item, json_object_object_get(node, "tests"))
+        LIST_ADD(arena, verdict->tests,
+                 (struct overview){
+                     text_at(arena, item, "test"), text_at(arena, item, "unit"),
+                     json_text_at(arena, item, "worst_part"),
+                     (size_t)json_integer_at(item, "count"), json_number_at(item, "worst"),
+                     json_number_at(item, "best"), json_number_at(item, "expected"),
+                     json_number_at(item, "ceiling"), .settled = json_flag_at(item, "settled")});
+    FOR_EACH_ITEM (item, json_object_object_get(json, "standings"))
+        LIST_ADD(
+            arena, verdict->standings,
+            (struct standing){text_at(arena, item, "aspect"), text_at(arena, item, "part"),
+                              (float)json_number_at(item, "change"),
+                              (enum severity)MIN((unsigned long)json_integer_at(item, "severity"),
+                                                 SEVERITY_DEFECT)});
 }

@@ -50,9 +50,11 @@ struct course {
     number_list values;
 };
 
+typedef LIST(struct finding) finding_list;
+
 struct node_verdict {
     const char *node, *hardware;
-    LIST(struct finding) findings;
+    finding_list findings;
     omission_list not_checked;
     LIST(struct overview) tests;
     LIST(struct standing) standings;
@@ -68,3 +70,8 @@ json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);
 // Adds the findings, omissions and courses of one node of that JSON.
 void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,
                            const json_object *json);
+
+// All that a node's verdict holds, for a controller. It may read back anything without harm.
+json_object *node_verdict_to_file(const struct node_verdict *verdict);
+void node_verdict_from_file(struct arena *arena, const json_object *json,
+                            struct node_verdict *verdict);

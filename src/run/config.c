@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "run/interpolation.h"
+#include "run/modes.h"
 #include "run/overrides.h"
 
 struct reader {
@@ -23,79 +24,6 @@ static bool fetch(struct reader *reader, const struct node *map, const char *key
         return false;
     if ((*value)->kind == NODE_NULL)
         *value = NULL;
-    return true;
-}
-
-static bool read_number(const struct node *node, const char *key, enum node_kind kind, double least,
-                        double most, double *number, struct error *error) {
-    if (!node)
-        return true;
-    // What comes from the environment is always a text.
-    bool quoted = node->kind == NODE_TEXT && text_to_number(node->text, number) &&
-                  (kind == NODE_FLOAT || *number == rint(*number));
-    if (!quoted) {
-        if (!node_expect(node, kind, key, error))
-            return false;
-        *number = node->number;
-    }
-    return (*number >= least && *number <= most) ||
-           REFUSE_AT(node, error, "%s must lie between %g and %g", key, least, most);
-}
-
-static bool check_environment(const struct node *env, struct error *error) {
-    static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_";
-    if (!env || !node_expect(env, NODE_MAP, "env", error))
-        return !env;
-    FOR_EACH (entry, env->entries) {
-        const char *name = entry->key->text;
-        if (!*name || name[strspn(name, letters)] || strspn(name, "0123456789"))
-            return REFUSE_AT(entry->key, error, "'%.200s' cannot name an environment variable",
-                             name);
-        if (!node_is_scalar(entry->value))
-            return REFUSE_AT(entry->value, error, "%s must be a single value", name);
-    }
-    return true;
-}
-
-static bool read_choice(const struct node *node, const char *what, const char *const *choices,
-                        int *choice, struct error *error) {
-    if (!node_expect(node, NODE_TEXT, what, error))
-        return false;
-    text_list known = text_list_of(choices);
-    *choice = option_choice(choices, node->text);
-    return *choice >= 0 || REFUSE_UNKNOWN(error, what, node->text, &known) || FAIL_AT(node, error);
-}
-
-static bool read_mode(const struct node *node, struct mode *mode, struct error *error) {
-    static const char *const keys[] = {"name",        "proc_num", "prefix", "parallel",
-                                       "env",         "node_num", "mca",    "pattern",
-                                       "mpi_pattern", "for_each", NULL};
-    const struct node *name = node_get(node, "name"), *parallel = node_get(node, "parallel");
-    const struct node *for_each = node_get(node, "for_each");
-    int kind = 0, each = -1;
-    double ranks = 1;
-    *mode = (struct mode){.prefix = node_get(node, "prefix"), .env = node_get(node, "env")};
-    if (!node_expect_keys(node, "a mode", keys, error))
-        return false;
-    if (!name)
-        return REFUSE_AT(node, error, "a mode needs a name, such as local");
-    if (!read_choice(name, "mode", CHOICES("local", "mpi", "torch.distributed"), &kind, error))
-        return false;
-    if (kind != 0)
-        return REFUSE_AT(name, error, "this version runs only the local mode, not %s", name->text);
-    if (!read_number(node_get(node, "proc_num"), "proc_num", NODE_INTEGER, 1, MOST_RANKS, &ranks,
-                     error) ||
-        !node_expect(parallel, NODE_BOOLEAN, "parallel", error) ||
-        !node_expect(mode->prefix, NODE_TEXT, "prefix", error) ||
-        !check_environment(mode->env, error) ||
-        (for_each &&
-         !read_choice(for_each, "for_each", CHOICES("gpu", "numa-node", "gpu-set"), &each, error)))
-        return false;
-    if (for_each && ranks > 1)
-        return REFUSE_AT(for_each, error, "for_each sets the number of ranks; leave out proc_num");
-    mode->proc_num = (long)ranks;
-    mode->parallel = !parallel || parallel->number != 0;
-    mode->for_each = (enum for_each)(each + 1);
     return true;
 }
 

@@ -9,11 +9,25 @@ enum { MOST_RANKS = 1024, DEFAULT_STALL_SECONDS = 30 };
 // assay's own key `for_each` takes the ranks from the node's hardware.
 enum for_each { FOR_EACH_RANK, FOR_EACH_GPU, FOR_EACH_NUMA_NODE, FOR_EACH_GPU_SET };
 
+enum mode_kind { MODE_LOCAL, MODE_MPI, MODE_TORCH };
+enum pattern_kind { PATTERN_ALL_NODES, PATTERN_PAIR_WISE, PATTERN_K_BATCH, PATTERN_TOPO_AWARE };
+extern const char *const mode_names[], *const pattern_names[];
+
+struct traffic_pattern {
+    enum pattern_kind kind;
+    bool is_given;
+    long batch, min_dist, max_dist;
+    const char *ibstat, *ibnetdiscover;
+};
+
 struct mode {
     long proc_num;
     bool parallel;
     enum for_each for_each;
-    const struct node *prefix, *env; // either may be NULL
+    const struct node *prefix, *env, *mca; // any may be NULL
+    enum mode_kind kind;
+    bool spans_nodes;
+    struct traffic_pattern pattern;
 };
 
 struct entry {

@@ -3,7 +3,10 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+#include "run/node_files.h"
 #include "run/plan.h"
+#include "run/uplink.h"
 
 enum log { LOG_RUN, LOG_LAUNCHES, LOG_WORKERS, LOG_COUNT };
 
@@ -13,14 +16,24 @@ struct directory {
     const json_object *settings; // likewise, so that an odd one shows
     bool flat;                   // as `exec` writes it: no nodes/ level and no summary
     FILE *logs[LOG_COUNT];
+    struct uplink *uplink; // an agent writes nothing, and sends its files here
+    struct text_stream unsent[LOG_COUNT];
 };
 
 // A NULL path means outputs/<date and time>.
 const char *directory_make(struct arena *arena, const char *path, struct error *error);
-// Renames what is at `path` to <path>.bak<N>.
-bool directory_move_aside(struct arena *arena, const char *path, struct error *error);
+
 struct directory *directory_open(struct arena *arena, const char *path, const struct config *config,
                                  bool flat, struct error *error);
+
+struct directory *directory_open_uplink(struct arena *arena, struct uplink *uplink);
+// The files at the top, for a run of any number of nodes. An earlier run's are moved aside.
+bool directory_begin_run(struct arena *arena, const char *path, const struct node *config,
+                         struct error *error);
+// `path` is under the node's folder.
+bool directory_put(const struct directory *directory, const char *path, const char *text,
+                   enum placing placing, struct error *error);
+void directory_send_logs(struct directory *directory);
 
 // Does nothing when `directory` is NULL.
 #define DIRECTORY_LOG(directory, log, level, ...)                                                  \

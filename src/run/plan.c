@@ -141,6 +141,20 @@ bool plan_make(struct arena *arena, const struct config *config, const struct in
     return true;
 }
 
+struct launch *plan_add_round(struct arena *arena, struct step *step) {
+    size_t before = step->launches.count;
+    for (long rank = 0; rank < step->mode->proc_num; rank++) {
+        add_launch(arena, step, rank, NULL, -1);
+        step->launches.items[step->launches.count - 1].script = step->launches.items[rank].script;
+    }
+    number_launches(step - (step->mode - step->entry->modes.items), step->entry->modes.count);
+    return &step->launches.items[before];
+}
+
+const char *step_name(struct arena *arena, const struct entry *entry, const struct mode *mode) {
+    return arena_printf(arena, "%s/%td", entry->key, mode - entry->modes.items);
+}
+
 const char *launch_title(struct arena *arena, const struct launch *launch) {
     const char *key = launch->step->entry->key;
     if (launch->part)

@@ -6,6 +6,18 @@
 #include "run/config.h"
 #include "run/observation.h"
 
+// The nodes that run one launch of a mode other than local together.
+struct group {
+    long round, index;     // in its pattern
+    long place;            // of this node
+    text_list hosts;       // as they reach each other
+    const char *signature; // the same for the same hosts
+    const char *token;     // for this occasion alone
+
+    bool by_mpirun, is_held; // held: all have its results from before a resumption
+    const char *trouble;     // why it cannot run, or NULL
+};
+
 struct launch {
     const struct step *step;
     struct invocation invocation;
@@ -13,6 +25,9 @@ struct launch {
     long suffix;        // of its keys in the summary, or NO_SUFFIX
     const char *part;   // the GPU or NUMA node that it is for, if any
     const char *script; // for bash, with the executable as $0; NULL when no shell is needed
+
+    const struct group *group; // NULL in the local mode
+    const char *identity;      // names it in a resumed run too
 
     bool ended;
     bool held_back;   // its GPU was unfit to be tested, so it never started
@@ -41,5 +56,8 @@ struct plan {
 bool config_needs_inventory(const struct config *config);
 bool plan_make(struct arena *arena, const struct config *config, const struct inventory *inventory,
                struct plan *plan, struct error *error);
+// Adds another launch for each rank of the step, and returns the first.
+struct launch *plan_add_round(struct arena *arena, struct step *step);
+const char *step_name(struct arena *arena, const struct entry *entry, const struct mode *mode);
 // "<key>", "<key> on gpu3" or "<key> rank 2".
 const char *launch_title(struct arena *arena, const struct launch *launch);

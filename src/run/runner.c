@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "node/load.h"
+#include "results/files.h"
+#include "run/groups.h"
 #include "run/looking.h"
-#include <limits.h>
-#include <unistd.h>
 
 struct attempt {
     struct job job;
@@ -53,7 +53,16 @@ static void keep_first_error(struct runner *runner, bool saved, const struct err
     }
 }
 
-static void conclude(struct runner *runner, struct launch *launch) {
+// A controller hears from many nodes, and gets each result as it comes in any case.
+static bool save_summary(struct runner *runner, struct error *error) {
+    if (runner->place.uplink && clock_seconds() < runner->last_summary + 2)
+        return true;
+    runner->last_summary = clock_seconds();
+    directory_send_logs(runner->directory);
+    return directory_save_summary(runner->directory, &runner->plan, error);
+}
+
+static void take_note(struct runner *runner, struct launch *launch) {
     const struct result *result = launch->second_result ? launch->second_result : &launch->result;
     launch->ended = true;
     FOR_EACH (problem, result->problems) {
@@ -63,13 +72,17 @@ static void conclude(struct runner *runner, struct launch *launch) {
         if (problem->outcome >= OUTCOME_HUNG && problem->subject.part && !problem->subject.peer)
             LIST_ADD(runner->arena, runner->withdrawn, problem->subject.part);
     }
+}
+
+static void conclude(struct runner *runner, struct launch *launch) {
     struct error error;
+    take_note(runner, launch);
     if (runner->directory)
         keep_first_error(runner,
                          launch->second_result
                              ? directory_save_second_result(runner->directory, launch, &error)
                              : directory_save_result(runner->directory, launch, &error) &&
-                                   directory_save_summary(runner->directory, &runner->plan, &error),
+                                   save_summary(runner, &error),
                          &error);
 }
 
@@ -86,20 +99,6 @@ static void end_unstarted(struct runner *runner, struct launch *launch, struct r
     conclude(runner, launch);
 }
 
-// Prefixes in users' configs may use these.
-static void add_superbench_variables(struct arena *arena, const struct launch *launch,
-                                     text_list *environment) {
-    static const char *const fixed[] = {"NNODES=1", "NODE_RANK=0", "MASTER_ADDR=localhost",
-                                        "MASTER_PORT=29500", "OMP_NUM_THREADS=1"};
-    char workspace[PATH_MAX];
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        LIST_ADD(arena, *environment, fixed[i]);
-    LIST_ADD(arena, *environment,
-             arena_printf(arena, "SB_WORKSPACE=%s",
-                          getcwd(workspace, sizeof workspace) ? workspace : "."));
-    LIST_ADD(arena, *environment, arena_printf(arena, "PROC_RANK=%ld", launch->rank));
-}
-
 // False when the launch cannot start; it then has its result.
 static bool prepare(struct runner *runner, struct launch *launch, struct child *child) {
     struct arena *arena = runner->arena;
@@ -110,13 +109,17 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
         end_unstarted(runner, launch, result, OUTCOME_INTERRUPTED, "interrupted");
         return false;
     }
+    if (launch->group && launch->group->trouble) {
+        end_unstarted(runner, launch, result, OUTCOME_UNAVAILABLE, launch->group->trouble);
+        return false;
+    }
     const char *why = is_for_gpus(launch) ? select_gpus(runner, launch, &child->environment) : NULL;
     if (why) {
         launch->held_back = !launch->second_result;
         end_unstarted(runner, launch, result, OUTCOME_UNAVAILABLE, why);
         return false;
     }
-    add_superbench_variables(arena, launch, &child->environment);
+    launch_add_variables(runner, launch, &child->environment);
     json_object *request = json_object_new_object();
     json_put_text(request, "benchmark", launch->invocation.benchmark->name);
     json_put(request, "parameters", invocation_to_json(&launch->invocation));
@@ -125,8 +128,12 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
     json_put_flag(request, "force", runner->force);
     json_put_integer(request, "plant", runner->plant);
     json_put_text(request, "planted_part", runner->planted_part);
-    json_put_integer(request, "rank", launch - launch->step->launches.items);
-    json_put_integer(request, "ranks", (long)launch->step->launches.count);
+    json_put_flag(request, "shares_gpus", launch->group != NULL);
+    json_put_integer(request, "rank",
+                     launch->group ? launch->rank : launch - launch->step->launches.items);
+    json_put_integer(request, "ranks",
+                     launch->group ? launch->step->mode->proc_num
+                                   : (long)launch->step->launches.count);
     struct attempt *attempt = NEW(arena, struct attempt);
     *attempt =
         (struct attempt){{arena, runner->console, runner->directory, launch_title(arena, launch),
@@ -134,6 +141,7 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
                          runner,
                          launch};
     job_prepare(&attempt->job, child, launch->script, "run", request);
+    launch_seat(runner, launch, child);
     return true;
 }
 
@@ -164,7 +172,9 @@ static void run_together(struct runner *runner, struct step *step, struct launch
         if (!launches[i].held_back)
             prepared += prepare(runner, &launches[i], &children[prepared]);
     runner->current = step;
-    supervisor_run(runner->supervisor, children, prepared);
+    for (size_t i = 0; i < prepared; i++)
+        supervisor_start(runner->supervisor, runner->arena, &children[i]);
+    supervisor_wait(runner->supervisor, group_tend, runner);
     runner->current = NULL;
 }
 
@@ -196,11 +206,53 @@ static void announce(struct runner *runner, const struct step *step, double seco
                      line);
 }
 
+// Launches that ran together before a resumption are taken as they were, if all of them ended.
+static void run_unless_done(struct runner *runner, struct step *step, struct launch *launches,
+                            size_t count) {
+    bool done = !launches->group || launches->group->is_held;
+    for (struct launch *launch = launches; launch < launches + count; launch++) {
+        launch->identity =
+            arena_printf(runner->arena, "%s/%s/%ld/%s", runner->run ? runner->run : "",
+                         step_name(runner->arena, step->entry, step->mode), launch->rank,
+                         launch->group ? launch->group->signature : "");
+        done &= json_has(runner->earlier, launch->identity);
+    }
+    if (!done)
+        run_together(runner, step, launches, count);
+    for (struct launch *launch = launches; done && launch < launches + count; launch++) {
+        result_from_file(runner->arena, json_object_object_get(runner->earlier, launch->identity),
+                         &launch->result);
+        take_note(runner, launch);
+    }
+}
+
+static void run_in_groups(struct runner *runner, struct step *step) {
+    static const struct group none = {.signature = "",
+                                      .trouble = "its pattern puts this node in no group"};
+    const struct group *group = group_next(runner, step, 0);
+    for (long taken = 0; group || !taken; group = group ? group_next(runner, step, taken) : NULL) {
+        struct launch *launches =
+            taken++ ? plan_add_round(runner->arena, step) : step->launches.items;
+        for (long rank = 0; rank < step->mode->proc_num; rank++)
+            launches[rank].group = group ? group : &none;
+        run_unless_done(runner, step, launches, (size_t)step->mode->proc_num);
+    }
+}
+
+static void tell_progress(const struct runner *runner, const struct step *step) {
+    if (!runner->place.uplink)
+        return;
+    json_object *progress = json_object_new_object();
+    json_put_text(progress, "doing", step->entry->key);
+    json_put_number(progress, "share",
+                    (double)(step - runner->plan.steps.items) / (double)runner->plan.steps.count);
+    uplink_send(runner->place.uplink, "progress", progress);
+}
+
 void runner_run(struct runner *runner) {
     struct error error;
-    if (runner->directory)
-        keep_first_error(runner, directory_save_summary(runner->directory, &runner->plan, &error),
-                         &error);
+    if (runner->directory && !runner->place.uplink)
+        keep_first_error(runner, save_summary(runner, &error), &error);
     FOR_EACH (step, runner->plan.steps) {
         double started = clock_seconds();
         if (runner->last_start > 0 && started > runner->last_start) {
@@ -209,8 +261,11 @@ void runner_run(struct runner *runner) {
             continue;
         }
         size_t at_once = step->mode->parallel ? step->launches.count : 1;
-        for (size_t i = 0; i < step->launches.count; i += at_once)
-            run_together(runner, step, &step->launches.items[i], at_once);
+        tell_progress(runner, step);
+        if (step->mode->kind != MODE_LOCAL)
+            run_in_groups(runner, step);
+        for (size_t i = 0; step->mode->kind == MODE_LOCAL && i < step->launches.count; i += at_once)
+            run_unless_done(runner, step, &step->launches.items[i], at_once);
         if (runner->directory)
             keep_first_error(runner, directory_save_observation(runner->directory, step, &error),
                              &error);
@@ -241,7 +296,7 @@ static void notice_new_users(struct runner *runner) {
 bool runner_repeat_doubted(struct runner *runner) {
     bool looked = false;
     FOR_EACH_LAUNCH (launch, &runner->plan) {
-        if (!launch->doubted || launch->second_result)
+        if (!launch->doubted || launch->second_result || launch->group)
             continue;
         if (!looked && !supervisor_interruption(runner->supervisor))
             notice_new_users(runner);

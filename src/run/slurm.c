@@ -16,27 +16,12 @@ struct session {
     struct supervisor *supervisor;
     const char *node;
     text_list lines;
-    const char *complaint;
+    struct error error;
 };
 
-static void keep_line(struct child *child, const char *line, bool from_stderr) {
-    struct session *session = child->context;
-    if (from_stderr)
-        session->complaint = arena_text(session->arena, line);
-    else
-        LIST_ADD(session->arena, session->lines, arena_text(session->arena, line));
-}
-
 static bool command(struct session *session, const char *const *words) {
-    struct child child = {text_list_of(words), .input = "",       command_seconds, HUGE_VAL,
-                          keep_line,           .context = session};
-    session->lines.count = 0;
-    session->complaint = "no answer";
-    supervisor_run(session->supervisor, &child, 1);
-    session->complaint = arena_printf(session->arena, "%s: %s", *words,
-                                      child.ending == CHILD_NOT_STARTED ? strerror(child.status)
-                                                                        : session->complaint);
-    return child.ending == CHILD_EXITED && child.status == 0;
+    return supervisor_ask(session->supervisor, session->arena, text_list_of(words), "",
+                          command_seconds, &session->lines, &session->error);
 }
 
 struct roll {
@@ -63,9 +48,8 @@ static bool call_roll(struct session *session, struct roll *roll) {
         if (text_equal(node, session->node))
             roll->own_reason = text_equal(reason, "none") ? "" : reason;
     }
-    session->complaint =
-        arena_printf(session->arena, "Slurm has no node %s; set SLURMD_NODENAME", session->node);
-    return roll->own_reason != NULL;
+    return roll->own_reason ||
+           FAIL(&session->error, "Slurm has no node %s; set SLURMD_NODENAME", session->node);
 }
 
 static bool set_state(struct session *session, const char *state, const char *reason) {
@@ -129,6 +113,6 @@ enum drain_outcome slurm_drain(struct arena *arena, struct supervisor *superviso
                   arena,
                   "Did not drain %s: assay has drained as many nodes as --drain-cap %s allows",
                   session.node, cap)
-            : arena_printf(arena, "Cannot drain %s: %s", session.node, session.complaint);
+            : arena_printf(arena, "Cannot drain %s: %s", session.node, session.error.message);
     return outcome;
 }

@@ -69,6 +69,7 @@ static bool run_benchmark(struct arena *arena, const json_object *job, FILE *cha
     inventory_from_json(arena, json_object_object_get(job, "inventory"), &inventory);
     struct bench_run run = {.inventory = &inventory,
                             .numbers_gpus_by_node = json_flag_at(job, "numbers_gpus_by_node"),
+                            .shares_gpus = json_flag_at(job, "shares_gpus"),
                             .force = json_flag_at(job, "force"),
                             .rank = json_integer_at(job, "rank"),
                             .ranks = json_integer_at(job, "ranks"),

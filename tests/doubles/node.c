@@ -75,6 +75,7 @@ double math_seconds(int gpu, double operations, double per_unit_and_clock) {
         slow_this_once = has_fault("slow-once", gpu) && first_time("slow");
     double share = has_fault("slow", gpu) || slow_this_once ? 0.5
                    : has_fault("a-little-slow", gpu)        ? 0.915
+                   : has_fault("slowish", gpu)              ? 0.93
                                                             : 1;
     return operations / (share * per_unit_and_clock * UNITS * clock_mhz(gpu) * 1e6);
 }

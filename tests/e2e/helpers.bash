@@ -46,3 +46,12 @@ leftovers() {
     grep -lsa "STAND_IN_STATE=$STAND_IN_STATE" /proc/[0-9]*/environ | cut -d/ -f3 |
         xargs -r ps -o pid=,args= -p | grep '[a]ssay worker' || true
 }
+
+# eventually COMMAND...: passes once the command does, within a minute.
+eventually() {
+    for _ in {1..600}; do
+        ! "$@" >/dev/null || return 0
+        sleep 0.1
+    done
+    "$@"
+}

@@ -12,9 +12,37 @@ load ../e2e/helpers
             run -2 assay run -c "$config" --dry-run
             printed azure_ndv5.yaml:95
         else
-            assay run -c "$config" --dry-run -C 'superbench.enable=[kernel-launch, mem-bw, gemm-flops]'
+            ours=$(sed -nE "s/^    (($(assay benchmark list -o tsv | paste -sd'|'))(:[a-z0-9_-]+)?):.*/'\1'/p" "$config" | paste -sd,)
+            assay run -c "$config" --dry-run -l 'n[1-4]' -C "superbench.enable=[$ours]" \
+                'superbench.benchmarks.disk-benchmark.parameters={block_devices: [/var/tmp]}'
         fi
     done
+}
+
+# planned FILTER FLAG...: a dry run's plan makes the filter true. Nothing is contacted.
+planned() {
+    run -0 --separate-stderr assay run -c c.yaml --dry-run -o json "${@:2}"
+    holds - "$1"
+}
+
+@test "SuperBench's inventories give their hosts" {
+    write_config 'cpu-stream: {enable: true}'
+    folder=$SHARED/corpus/superbench-run/inventory
+    planned '[.hosts[] | .address, .user, .key] == [range(100; 103) | "192.168.0.\(.)", "vagrant", "vagrant.key"]' -f "$folder/hosts.ini"
+    planned '[.hosts[] | .address, .user] == [range(100; 104), range(200; 204) | "10.0.0.\(.)", "username"]' -f "$folder/remote.ini"
+    planned '[.hosts[] | .name, .key] == ["localhost", null, "10.0.0.100", "id_rsa"] and .hosts[0].reached == "directly"' -f "$folder/mix.ini"
+    run -0 assay run -c c.yaml --dry-run -f "$folder/local.ini"
+}
+
+@test "SuperBench's topology files and patterns give their pairs" {
+    data=$SHARED/corpus/superbench-run/tests-data
+    topology=$data/ib_traffic_topo_aware
+    in_pattern() { write_config "cpu-stream: {enable: true, modes: [{name: mpi, pattern: {$1}}]}"; }
+    in_pattern "type: topo-aware, min_dist: 2, max_dist: 6, ibstat: ${topology}_ibstat.txt, ibnetdiscover: ${topology}_ibnetdiscover.txt"
+    planned ".hosts as \$hosts | [.rounds[][]] == ($(jq -R . "${topology}_expected_config" | jq -s .) |
+        map(gsub(\"(?<n>[0-9])\"; \$hosts[.n | tonumber].name)))" -f "${topology}_hostfile"
+    in_pattern "type: pair-wise"
+    planned "[.rounds[][]] == $(sed -n '/pair-wise/,/^$/{/^node/p}' "$data/mpi_pattern.txt" | jq -R . | jq -s .)" -l 'node[0-7]'
 }
 
 # keys_fit NAME [FLAG...]: each key matches one of the catalogue's patterns for the benchmark.

@@ -26,15 +26,7 @@ state_of() {
     sinfo -h -p all -n "$1" -o '%T: %E'
 }
 
-# eventually COMMAND...
-eventually() {
-    for _ in {1..300}; do
-        ! "$@" || return 0
-        sleep 0.1
-    done
-    sinfo -R && cat ./*.log
-    false
-}
+
 
 is_drained() {
     [[ $(state_of "$1") == drained* ]]

@@ -95,7 +95,7 @@ bool burner_end_round(struct burner *burner, struct burn_round *round, struct er
     if (!gpu->backend->seconds_between_marks(&gpu->queue, &seconds, error) ||
         !gpu_take_tally(gpu, &tally, error))
         return false;
-    long element = (long)(~tally.first_inverted / (element_bits(p->out_type) / 8));
+    long element = (long)(~tally.first_inverted / (p->out_type == ELEMENT_FP64 ? 8 : 4));
     if (tally.wrong)
         return FAIL_AS(error, ERROR_WRONG_DATA,
                        "wrong words: %llu, the first at row %ld, column %ld, in bits 0x%016llx, "

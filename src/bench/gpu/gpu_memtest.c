@@ -26,7 +26,7 @@ static const struct metric metrics[] = {
     {0},
 };
 
-static const char *const pattern_names[MEMORY_PATTERNS] = {
+static const char *const pattern_titles[MEMORY_PATTERNS] = {
     "address", "inverse address", "walking one", "walking zero", "random", "inverse random"};
 static const double least_share_of_wanted = 0.9, most_share_when_busy = 25;
 
@@ -106,7 +106,7 @@ static bool test_pattern(struct bench_run *run, struct memtest *test, unsigned p
         return FAIL_AS(run->error, ERROR_WRONG_DATA,
                        "wrong words: %llu, the first at address 0x%llx, in bits 0x%016llx (%s "
                        "pattern, pass %u)",
-                       tally.wrong, ~tally.first_inverted, tally.bits, pattern_names[pattern],
+                       tally.wrong, ~tally.first_inverted, tally.bits, pattern_titles[pattern],
                        pass + 1);
     return tally.digest == test->bytes / 16 ||
            FAIL_AS(run->error, ERROR_WRONG_DATA, "%llu of %zu bytes were checked",
