@@ -178,5 +178,7 @@ const char *file_find_program(struct arena *arena, const char *name) {
 const char *file_own_executable(struct arena *arena) {
     char path[PATH_MAX] = "";
     bool known = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
+    if (known && access(path, F_OK) != 0) // it has been replaced while we run
+        return arena_printf(arena, "/proc/%d/exe", getpid());
     return arena_text(arena, known ? path : program_invocation_name);
 }

@@ -121,7 +121,10 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
 static void stop(struct watch *watch, enum child_ending why) {
     watch->child->ending = why;
     watch->stopping_since = clock_seconds();
-    kill(-watch->process.pid, SIGTERM);
+    if (watch->child->ends_with_input)
+        close_handle((uv_handle_t *)&watch->input);
+    else
+        kill(-watch->process.pid, SIGTERM);
 }
 
 void child_stop(struct child *child) {
@@ -157,8 +160,11 @@ static void on_tick(uv_timer_t *timer) {
     if (watch->stopping_since != 0) {
         if (now > watch->stopping_since + abandon_seconds)
             finish(watch);
-        else if (!watch->exited && now > watch->stopping_since + grace_seconds)
+        else if (!watch->exited &&
+                 now > watch->stopping_since + grace_seconds * (child->ends_with_input ? 3 : 1))
             kill(-watch->process.pid, SIGKILL);
+        else if (!watch->exited && now > watch->stopping_since + 2 * grace_seconds)
+            kill(-watch->process.pid, SIGTERM);
     } else if (watch->supervisor->interruption) {
         stop(watch, CHILD_INTERRUPTED);
     } else if (child->timeout > 0 && now > child->started + child->timeout) {

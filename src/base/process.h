@@ -23,6 +23,7 @@ struct child {
     void (*on_line)(struct child *child, const char *line, bool from_stderr);
     void (*on_end)(struct child *child);
     void *context;
+    bool ends_with_input; // closing its input stops it more cleanly than a signal does
 
     enum child_ending ending;
     int status; // the exit status, the signal, or errno

@@ -251,7 +251,10 @@ static void open_link(struct drive *drive, struct outpost *only) {
     struct arena *arena = campaign->arena;
     struct link *link = NEW(arena, struct link);
     *link = (struct link){
-        {.input = "", .stall_timeout = HUGE_VAL, on_line, on_end, link}, drive, only, {arena}};
+        {.input = "", .stall_timeout = HUGE_VAL, on_line, on_end, link, .ends_with_input = !only},
+        drive,
+        only,
+        {arena}};
     for (size_t i = 0; i < (only ? 1 : campaign->outposts.count); i++) {
         struct outpost *outpost = only ? only : &campaign->outposts.items[i];
         if (!only && (outpost->state != OUTPOST_WAITING || outpost->host->is_local ||

@@ -27,10 +27,11 @@ static const char bootstrap[] =
     "\"$d/part.XXXXXX\" 2>/dev/null) || continue; "
     "if head -c $size /dev/zero >\"$t\" 2>/dev/null && chmod 700 \"$t\" && [ -x \"$t\" ]; then "
     "say wants it; head -c $size >\"$t\"; "
-    "whole \"$t\" && mkdir -p \"$d/$hash\" && mv -f \"$t\" \"$d/$hash/assay\" && exec "
-    "\"$d/$hash/assay\" agent; "
-    "rm -f \"$t\"; say unfit \"the copy of the executable arrived damaged\"; exit; fi; rm -f "
-    "\"$t\"; done; "
+    // A whole copy is never replaced: another run, or a host with the same home, may be using it.
+    "f=$d/$hash/assay; [ -e \"$f\" ] && { whole \"$f\" || rm -f \"$f\"; }; "
+    "whole \"$t\" && mkdir -p \"$d/$hash\" && ln \"$t\" \"$f\" 2>/dev/null; rm -f \"$t\"; "
+    "whole \"$f\" && exec \"$f\" agent; "
+    "say unfit \"the copy of the executable arrived damaged\"; exit; fi; rm -f \"$t\"; done; "
     "say unfit \"its disks are full or forbid programs: there is no room for the executable in "
     "$*\"";
 

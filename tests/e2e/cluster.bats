@@ -146,7 +146,7 @@ plays() {
 }
 
 @test "a container is used only when an image is named" {
-    in_mode 'name: local' '${{IN_CONTAINER:-no}}'
+    in_mode 'name: local' '$(printenv IN_CONTAINER || echo no)'
     run -0 assay run -c c.yaml -l a --output-dir out
     run -0 assay run -c c.yaml -l a -i some/image --no-docker --output-dir out
     [[ $(said) == "a no" && ! -e $HOSTS/docker.log ]]

@@ -47,9 +47,9 @@ leftovers() {
         xargs -r ps -o pid=,args= -p | grep '[a]ssay worker' || true
 }
 
-# eventually COMMAND...: passes once the command does, within a minute.
+# eventually COMMAND...: passes once the command does, within half a minute.
 eventually() {
-    for _ in {1..600}; do
+    for _ in {1..300}; do
         ! "$@" >/dev/null || return 0
         sleep 0.1
     done

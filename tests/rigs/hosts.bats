@@ -6,7 +6,7 @@ load ../e2e/helpers
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     PATH=$BUILD:$PATH
-    quick='enable: true, parameters: {size: 65536, num_loops: 2}'
+    quick='enable: true, parameters: {size: 65536}'
     write_config "cpu-stream: {$quick}"
 }
 
@@ -36,7 +36,7 @@ statuses() {
 # The second step lasts until it is stopped, but on the nodes that have a file spare.<node>.
 write_endless_config() {
     echo 'touch "${0%/*}/busy.$(hostname)"; [ -e "${0%/*}/spare.$(hostname)" ] && exec "$@"
-        sed "s/\"num_loops\":2/\"num_loops\":1000000000/" --unbuffered | "$@"' >linger
+        sed "s/\"effort\":1,/\"effort\":10000,/" --unbuffered | "$@"' >linger
     write_config "cpu-stream: {$quick}" "cpu-stream:long: {$quick, modes: [{name: ${1:-local}, prefix: sh $PWD/linger}]}"
 }
 
@@ -114,7 +114,7 @@ stop_with() {
     wait $! || true
     eventually ours_are_gone
     find out -name '*.json*' ! -name '*.part' -exec jq -e . {} + >/dev/null
-    [[ $(on n1 ls /tmp) != *assay* ]]
+    [[ $(on n1 ls /tmp) != *assay-????* ]]
 }
 
 @test "after Ctrl-C no worker remains, and the verdict says so" {
@@ -146,7 +146,7 @@ stop_with() {
     HOME=/var/tmp/home run -3 salloc --nodes 4 assay run -c c.yaml --output-dir out
     statuses "n1 incomplete, n2 ok, n3 ok, n4 ok"
     printed "disks are full"
-    [[ -z $(on n1 ls /tmp)$(on n2 ls /tmp) ]]
+    [[ $(on n1 ls /tmp)$(on n2 ls /tmp) != *assay-????* ]]
 }
 
 @test "mpirun can be the launcher" {
@@ -161,8 +161,8 @@ said() {
 }
 
 @test "the mpi mode runs under real mpirun, with its mca settings, pair by pair" {
-    write_config "cpu-stream: {$quick, modes: [{name: mpi, proc_num: 2, mca: {btl: 'tcp,self'}, pattern: {type: pair-wise},
-        prefix: 'echo said \$SB_MODE_SERIAL_INDEX \$MASTER_ADDR \$OMPI_COMM_WORLD_RANK/\$OMPI_COMM_WORLD_SIZE \${{OMPI_MCA_btl%,*}} >&2;'}]}"
+    write_config "cpu-stream: {$quick, modes: [{name: mpi, proc_num: 2, mca: {btl: tcp}, pattern: {type: pair-wise},
+        prefix: 'echo said \$SB_MODE_SERIAL_INDEX \$MASTER_ADDR \$OMPI_COMM_WORLD_RANK/\$OMPI_COMM_WORLD_SIZE \$OMPI_MCA_btl >&2;'}]}"
     run -0 assay run -c c.yaml -l n3,n1,n2 --output-dir out
     [[ $(<out/mpi_pattern.txt) == $'benchmark_name: cpu-stream pattern_type: pair-wise\nn2,n3\nn1,n2\nn1,n3' ]]
     [[ $(said) == *"n2 0 n2 0/4 tcp,n2 0 n2 1/4 tcp,n2 1 n1 2/4 tcp,n2 1 n1 3/4 tcp,n3 0 n2 2/4 tcp"* ]]
@@ -176,6 +176,7 @@ said() {
     [[ $(said) == "n1 0,n1 1,n2 2,n2 3" ]]
     mkdir bin
     ln -s "$(command -v mpirun.mpich)" bin/mpirun
+    ln -s "$(command -v hydra_pmi_proxy)" bin
     echo "PATH=$PWD/bin:\$PATH" | tee "$RIG"/login.n{1,2}
     run -0 assay run -c c.yaml -l n1,n2 --output-dir out
     [[ $(said) == "n1 0,n1 1,n2 2,n2 3" ]]
