@@ -49,6 +49,8 @@ bool draft_open(struct draft *draft, const char *path, struct error *error) {
     snprintf(draft->draft_path, sizeof draft->draft_path, "%s.%d.part", path, getpid());
     draft->path = path;
     draft->file = fopen(draft->draft_path, "wxe");
+    if (draft->file)
+        setvbuf(draft->file, draft->buffer, _IOFBF, sizeof draft->buffer);
     return draft->file || FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }
 

@@ -17,6 +17,7 @@ struct draft {
     FILE *file;
     const char *path;
     char draft_path[PATH_MAX + 32];
+    char buffer[1 << 16];
 };
 
 bool draft_open(struct draft *draft, const char *path, struct error *error);

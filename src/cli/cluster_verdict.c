@@ -110,11 +110,8 @@ static bool judge_and_save(struct campaign *campaign, bool compares,
         return false;
     if (compares)
         compare_nodes(campaign, fleet, verdict);
-    json_object *json = fleet_verdict_to_json(verdict);
-    bool saved =
-        json_write_file(arena_printf(arena, "%s/verdict.json", campaign->path), json, error);
-    json_object_put(json);
-    return saved &&
+    return fleet_verdict_save(arena_printf(arena, "%s/verdict.json", campaign->path), verdict,
+                              error) &&
            page_write(arena_printf(arena, "%s/report.html", campaign->path), verdict, fleet, error);
 }
 

@@ -76,12 +76,11 @@ static int run_outliers(struct call *call) {
     struct fleet *fleet = NULL;
     struct fleet_verdict verdict;
     const char *path = judge_data(call, "verdict.json", &fleet, &verdict);
-    json_object *json = path ? json_owned(call->arena, fleet_verdict_to_json(&verdict)) : NULL;
-    if (!json || !json_write_file(path, json, &call->error))
+    if (!path || !fleet_verdict_save(path, &verdict, &call->error))
         return refuse(call);
     console_note(&call->console, COLOUR_NONE, "Wrote %s", path);
     if (call->global.output)
-        print_value(call, json_object_get(json), NULL);
+        print_value(call, fleet_verdict_to_json(&verdict), NULL);
     else
         print_fleet_verdict(call->arena, stdout, &verdict);
     return exit_status_of(verdict_status(verdict.nodes, verdict.count));

@@ -131,8 +131,7 @@ void save_verdict(struct call *call, struct runner *runner, struct node_verdict 
     struct fleet_verdict whole = {verdict, 1};
     struct error *error = &runner->first_error;
     if (!directory_save_summary(runner->directory, &runner->plan, error) ||
-        !json_write_file(arena_printf(call->arena, "%s/verdict.json", folder),
-                         json_owned(call->arena, fleet_verdict_to_json(&whole)), error) ||
+        !fleet_verdict_save(arena_printf(call->arena, "%s/verdict.json", folder), &whole, error) ||
         !fleet_read(fleet, folder, error) ||
         !page_write(arena_printf(call->arena, "%s/report.html", folder), &whole, fleet, error))
         console_error(&call->console, "%s", error->message);

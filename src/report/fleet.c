@@ -1,24 +1,48 @@
 #include "report/fleet.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "measure/statistics.h"
 #include "report/table.h"
 #include "report/terminal.h"
 
+// What is no node's own trouble would be said of every one, and is left to the files.
+static void print_troubles(struct arena *arena, FILE *out, struct node_verdict node) {
+    omission_list all = node.not_checked;
+    node.not_checked = (omission_list){0};
+    FOR_EACH (omission, all)
+        if (omission->planned)
+            LIST_ADD(arena, node.not_checked, *omission);
+    print_findings(arena, out, &node, "  ");
+}
+
+struct alike {
+    struct node_verdict first;
+    text_list names;
+};
+
+// Nodes of which the very same is to be said stand together.
 static void print_nodes(struct arena *arena, FILE *out, const struct fleet_verdict *verdict,
                         enum status status) {
+    struct names texts = {arena};
+    LIST(struct alike) groups = {0};
     for (const struct node_verdict *node = verdict->nodes; node < verdict->nodes + verdict->count;
          node++) {
         if (node_verdict_status(node) != status)
             continue;
-        print_status(arena, out, node);
-        struct node_verdict brief =
-            *node; // what is no node's own trouble would be said of every one
-        brief.not_checked = (omission_list){0};
-        FOR_EACH (omission, node->not_checked)
-            if (omission->planned)
-                LIST_ADD(arena, brief.not_checked, *omission);
-        print_findings(arena, out, &brief, "  ");
+        struct arena scope = {0};
+        struct text_stream stream;
+        print_troubles(&scope, text_stream_open(&stream), *node);
+        size_t group = names_add(&texts, text_stream_close(&stream, &scope));
+        if (group >= groups.count)
+            LIST_ADD(arena, groups, (struct alike){*node});
+        LIST_ADD(arena, groups.items[group].names, node->node);
+        arena_release(&scope);
+    }
+    FOR_EACH (group, groups) {
+        group->first.node = text_join(arena, &group->names, ",");
+        print_status(arena, out, &group->first);
+        print_troubles(arena, out, group->first);
     }
 }
 
@@ -46,6 +70,33 @@ json_object *fleet_verdict_to_json(const struct fleet_verdict *verdict) {
     json_object *json = verdict_to_json(verdict->nodes, verdict->count);
     json_put(json, "notes", json_texts(&verdict->notes));
     return json;
+}
+
+void fleet_verdict_write(FILE *out, const struct fleet_verdict *verdict,
+                         void (*write)(FILE *out, json_object *value)) {
+    fprintf(out, "{\"format\": %d, \"status\": \"%s\", \"nodes\": [\n", VERDICT_FORMAT,
+            status_name(verdict_status(verdict->nodes, verdict->count)));
+    for (size_t i = 0; i < verdict->count; i++) {
+        fputs(i ? ",\n" : "", out);
+        write(out, node_verdict_to_json(&verdict->nodes[i]));
+    }
+    fputs("\n], \"notes\": ", out);
+    write(out, json_texts(&verdict->notes));
+    fputs("}\n", out);
+}
+
+static void write_indented(FILE *out, json_object *value) {
+    fputs(json_indented(value), out);
+    json_object_put(value);
+}
+
+bool fleet_verdict_save(const char *path, const struct fleet_verdict *verdict,
+                        struct error *error) {
+    struct draft draft;
+    if (!draft_open(&draft, path, error))
+        return false;
+    fleet_verdict_write(draft.file, verdict, write_indented);
+    return draft_publish(&draft, error);
 }
 
 static void add_changes_row(struct arena *arena, struct table *table,

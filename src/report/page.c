@@ -123,7 +123,7 @@ bool page_write(const char *path, const struct fleet_verdict *verdict, const str
             "%s<style>\n%s</style>\n<script id=\"data\" "
             "type=\"application/json\">{\"made\":%ld,\"verdict\":",
             page_start, page_style, (long)time(NULL));
-    write_json(draft.file, fleet_verdict_to_json(verdict));
+    fleet_verdict_write(draft.file, verdict, write_json);
     write_standings(draft.file, verdict, &columns);
     write_metrics(&scope, draft.file, fleet, &columns);
     fprintf(draft.file, "}</script>\n<body>\n<script>\n%s</script>\n</html>\n", page_script);

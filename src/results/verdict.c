@@ -56,7 +56,7 @@ static json_object *overview_to_json(const struct overview *test) {
     return json;
 }
 
-static json_object *node_to_json(const struct node_verdict *verdict) {
+json_object *node_verdict_to_json(const struct node_verdict *verdict) {
     json_object *json = json_object_new_object();
     json_put_text(json, "node", verdict->node);
     json_put_text(json, "status", status_name(node_verdict_status(verdict)));
@@ -90,7 +90,7 @@ static json_object *node_to_json(const struct node_verdict *verdict) {
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count) {
     json_object *all = json_object_new_array();
     for (size_t i = 0; i < count; i++)
-        json_append(all, node_to_json(&nodes[i]));
+        json_append(all, node_verdict_to_json(&nodes[i]));
     json_object *json = json_object_new_object();
     json_put_integer(json, "format", VERDICT_FORMAT);
     json_put_text(json, "status", status_name(verdict_status(nodes, count)));

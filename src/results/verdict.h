@@ -66,6 +66,7 @@ enum status node_verdict_status(const struct node_verdict *verdict);
 // The worst of the nodes'.
 enum status verdict_status(const struct node_verdict *nodes, size_t count);
 const char *status_name(enum status status);
+json_object *node_verdict_to_json(const struct node_verdict *verdict);
 json_object *verdict_to_json(const struct node_verdict *nodes, size_t count);
 // Adds the findings, omissions and courses of one node of that JSON.
 void node_verdict_add_json(struct arena *arena, struct node_verdict *verdict,

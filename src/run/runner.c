@@ -55,7 +55,8 @@ static void keep_first_error(struct runner *runner, bool saved, const struct err
 
 // A controller hears from many nodes, and gets each result as it comes in any case.
 static bool save_summary(struct runner *runner, struct error *error) {
-    if (runner->place.uplink && clock_seconds() < runner->last_summary + 2)
+    if (runner->place.uplink &&
+        clock_seconds() < runner->last_summary + 2 + (double)runner->place.nodes / 100)
         return true;
     runner->last_summary = clock_seconds();
     directory_send_logs(runner->directory);
