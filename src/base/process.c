@@ -17,6 +17,8 @@ static const double grace_seconds = 1; // from SIGTERM to SIGKILL
 static const double abandon_seconds = 4;
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
+_Atomic long process_pulse;
+
 struct supervisor {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
@@ -153,6 +155,7 @@ static void on_tick(uv_timer_t *timer) {
     struct child *child = watch->child;
     double now = clock_seconds(), gap = now - fmax(watch->last_tick, child->started);
     watch->last_tick = now;
+    process_pulse++;
     if (gap > 1) { // we were suspended or blocked, and so the child may have been too
         child->stall_deadline += gap;
         child->started += gap;

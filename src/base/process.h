@@ -59,3 +59,6 @@ void supervisor_keep_beside(struct supervisor *supervisor, struct arena *scope,
 int supervisor_interruption(struct supervisor *supervisor);
 // The same as far as is known, for use while children are being waited for.
 bool supervisor_was_interrupted(const struct supervisor *supervisor);
+
+// Rises while the main thread waits for children, or for orders.
+extern _Atomic long process_pulse;

@@ -17,6 +17,7 @@ static void say_hello(struct arena *arena, struct uplink *uplink) {
             LIST_ADD(arena, guids, guid);
     }
     json_put_text(hello, "node", node_own_name(arena));
+    json_put_text(hello, "boot", system_text(arena, "/proc/sys/kernel/random/boot_id"));
     json_put(hello, "guids", json_texts(&guids));
     uplink_send(uplink, "hello", hello);
 }
@@ -85,8 +86,14 @@ int agent_main(struct call *call, const char *how) {
     if (broadcast && text_starts_with(file_own_executable(arena), "/tmp/assay-"))
         arena_defer(arena, remove_file, (void *)file_own_executable(arena));
     say_hello(arena, uplink);
-    while (supervisor && !request && !supervisor_interruption(supervisor))
-        request = json_object_object_get(uplink_receive(uplink, arena, 0.05), "request");
+    while (supervisor && !request && !supervisor_interruption(supervisor)) {
+        struct arena scope = {0};
+        json_object *order =
+            json_object_object_get(uplink_receive(uplink, &scope, 0.05), "request");
+        if (json_has(json_object_object_get(order, "ranks"), node ? node : ""))
+            request = json_owned(arena, json_object_get(order));
+        arena_release(&scope);
+    }
     if (!request)
         return EXIT_INCOMPLETE;
     forget_launcher(arena);
@@ -105,7 +112,7 @@ int agent_main(struct call *call, const char *how) {
         return status;
     json_object *end = json_object_new_object();
     json_put_integer(end, "status", status);
-    json_put_flag(end, "incomplete", assignment.incomplete);
+    json_put_flag(end, "incomplete", assignment.incomplete || status == EXIT_INCOMPLETE);
     json_put_text(end, "refusal",
                   status > EXIT_INCOMPLETE ? "it was told to stop"
                   : call->refused          ? call->error.message

@@ -102,7 +102,7 @@ static int check_here(struct call *call) {
 
 static int run_check(struct call *call) {
     int status = EXIT_FIT;
-    return cluster_takes_over(call, &status) ? status : check_here(call);
+    return cluster_takes_over(call, &status) ? status : pod_run(call, check_here);
 }
 
 const struct command check_command = {

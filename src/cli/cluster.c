@@ -34,8 +34,8 @@ const struct option_spec cluster_options[] = {
     {FLAG("no-docker", no_docker), "Use no container, even if an image is named"},
     {FLAG("no-image-pull", no_pull), "For `deploy`: keep the image that a host has"},
     {FLAG("pod-gpus", pod_gpus), "The GPUs that each Kubernetes pod asks for", "8"},
-    {FLAG("pod", pod), "Print the result as one line, for a Kubernetes Job of this many pods",
-     .least = 1},
+    {FLAG("pod", pod),
+     "In a Kubernetes pod: print the result as one line, with the nodes in this file"},
     {0},
 };
 
@@ -50,13 +50,21 @@ static const char *slurm_allocation(const struct run_flags *flags) {
 static bool find_hosts(struct call *call, struct launcher *launcher, host_list *hosts) {
     const struct cluster_flags *flags = call->cluster;
     struct login usual = {flags->user, flags->key, flags->password};
-    const char *allocation =
-        flags->host_file || flags->host_list.count ? NULL : slurm_allocation(call->flags);
+    const char *allocation = flags->host_file || flags->host_list.count || flags->resume
+                                 ? NULL
+                                 : slurm_allocation(call->flags);
     *launcher = (struct launcher){
         flags->launcher ? (enum launcher_kind)option_choice(launcher_names, flags->launcher)
         : allocation    ? LAUNCHER_SLURM
                         : LAUNCHER_SSH,
         seconds_of(flags->timeout), allocation != NULL};
+    if (allocation &&
+        !text_equal(allocation,
+                    node_own_name(call->arena))) { // it will have ended when the run is resumed
+        json_object *reach = json_object_object_get(call->record, "reach");
+        json_put(reach, "host-list", json_texts(&(text_list){&allocation, 1}));
+        json_put_text(reach, "launcher", launcher_names[launcher->kind]);
+    }
     if (flags->host_file)
         return hosts_from_file(call->arena, flags->host_file, usual, hosts, &call->error);
     if (!flags->host_list.count && !allocation && launcher->kind != LAUNCHER_SSH)
@@ -104,8 +112,7 @@ static bool require_sense(struct call *call, const struct campaign *campaign) {
     const struct run_flags *flags = call->flags;
     const struct cluster_flags *cluster = call->cluster;
     size_t hosts = campaign->outposts.count;
-    if (flags->style || flags->drain || flags->prometheus || flags->print_config ||
-        cluster->pod > 0)
+    if (flags->style || flags->drain || flags->prometheus || flags->print_config || cluster->pod)
         return REFUSE(&call->error, "--style, --drain, --prometheus, --print-config and --pod are "
                                     "for the node that assay is started on");
     if (!cluster->registry_user != !cluster->registry_password)

@@ -3,12 +3,13 @@
 
 #include "cli/running.h"
 #include "fleet/campaign.h"
+#include "judge/outliers.h"
 
 struct cluster_flags {
-    const char *host_file, *launcher, *user, *password, *key, *timeout, *resume;
+    const char *host_file, *launcher, *user, *password, *key, *timeout, *resume, *pod;
     const char *image, *registry_user, *registry_password;
     text_list host_list;
-    long fan_out, at_once, pod_gpus, pod;
+    long fan_out, at_once, pod_gpus;
     bool no_docker, no_pull;
 };
 
@@ -29,6 +30,13 @@ int cluster_conclude(struct call *call, struct campaign *campaign, bool compares
 void cluster_print_plan(struct call *call, const struct campaign *campaign,
                         const struct config *config);
 int cluster_print_manifest(struct call *call, const host_list *hosts, const struct config *config);
+
+// Runs the command; under --pod, so that the log holds one line whatever happens.
+int pod_run(struct call *call, int (*run_here)(struct call *call));
+bool printed_for_pod(struct call *call, struct runner *runner, const struct node_verdict *verdict);
+// Takes in what pods' lines hold, and adds the nodes that gave none.
+void pods_add_verdicts(struct arena *arena, const struct fleet *fleet,
+                       struct fleet_verdict *verdict);
 
 // An agent's side.
 struct assignment {

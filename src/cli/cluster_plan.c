@@ -119,16 +119,16 @@ int cluster_print_manifest(struct call *call, const host_list *hosts, const stru
         config->document
             ? DAY
             : HOUR + 2 * (long)seconds_of(((const struct run_flags *)call->flags)->duration)};
-    ADD_WORDS(arena, &job.arguments, call->command->name,
-              arena_printf(arena, "--pod=%zu", hosts->count));
+    ADD_WORDS(arena, &job.arguments, call->command->name, "--pod=" POD_NODES_PATH);
     if (job.config)
         ADD_WORDS(arena, &job.arguments, "--config-file=" POD_CONFIG_PATH);
     add_flags(call, &job.arguments);
     print_value(call, kubernetes_manifest(arena, &job), "yaml");
-    console_note(&call->console, COLOUR_NONE, "Apply this with kubectl. When the Job has ended:");
-    console_note(&call->console, COLOUR_NONE,
-                 "  kubectl logs --tail=-1 -l job-name=%s >results.jsonl && assay result report -d "
-                 "results.jsonl",
-                 job.name);
+    console_note(&call->console, COLOUR_NONE, "Apply this with kubectl. When the Jobs have ended:");
+    console_note(
+        &call->console, COLOUR_NONE,
+        "  kubectl logs --tail=-1 -l assay-run=%s >results.jsonl && assay result report -d "
+        "results.jsonl",
+        job.name);
     return EXIT_FIT;
 }

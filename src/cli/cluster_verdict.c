@@ -1,34 +1,29 @@
 // From what the hosts have sent to one verdict.
-#include "base/file.h"
+
 #include "base/text.h"
 #include "cli/cluster.h"
 #include "fleet/collection.h"
 #include "judge/cluster.h"
+#include "judge/folder.h"
 #include "report/fleet.h"
 #include "report/page.h"
 
-enum { MOST_FILE_BYTES = 4 << 20, MOST_NODES_WITH_COURSES = 32 };
-
-static json_object *read_file_of(struct arena *scope, const struct campaign *campaign,
-                                 const struct outpost *outpost, const char *name) {
-    struct error ignored;
-    const char *path = arena_printf(scope, "%s%s/%s", collection_folder(scope, campaign, outpost),
-                                    campaign->subfolder, name);
-    const char *text = file_read_text(scope, path, MOST_FILE_BYTES, &ignored);
-    return text ? json_owned(scope, json_tokener_parse(text)) : NULL;
-}
+enum { MOST_NODES_WITH_COURSES = 32 };
 
 static struct node_verdict own_verdict(const struct campaign *campaign,
                                        const struct outpost *outpost) {
-    struct arena *arena = campaign->arena, scope = {0};
+    struct arena *arena = campaign->arena;
     struct node_verdict verdict = {outpost->node};
-    const json_object *json =
-        outpost->has_verdict ? read_file_of(&scope, campaign, outpost, "verdict.json") : NULL;
-    node_verdict_from_file(arena, json, &verdict);
-    const char *why = outpost->why;
-    if (!why && campaign->path &&
-        !json_has(json_item(json_object_object_get(json, "nodes"), 0), "status"))
+    const char *why = outpost->why,
+               *folder = campaign->path ? collection_folder(arena, campaign, outpost) : NULL;
+    if (folder && !outpost->has_verdict)
+        folder_findings(arena, folder, campaign->run, &verdict);
+    if (folder &&
+        !(outpost->has_verdict && folder_verdict(arena, folder, campaign->run, &verdict)) && !why)
         why = "it sent no verdict that can be read";
+    if (!why && (outpost->status || outpost->is_incomplete) &&
+        node_verdict_status(&verdict) <= STATUS_WARN)
+        why = "it did not do all that was asked; see its logs";
     if (why)
         LIST_ADD(arena, verdict.not_checked, (struct omission){"the host", why, true});
     if (outpost->chatter)
@@ -40,7 +35,6 @@ static struct node_verdict own_verdict(const struct campaign *campaign,
                 outpost->chatter));
     if (campaign->outposts.count > MOST_NODES_WITH_COURSES && !verdict.findings.count)
         verdict.courses.count = 0; // they stay in the node's own file
-    arena_release(&scope);
     return verdict;
 }
 
@@ -51,18 +45,18 @@ static void read_again(const struct campaign *first, const struct doubts *doubts
     struct arena *arena = first->arena;
     struct campaign second = *first;
     second.subfolder = "/second";
-    second.resumes = false;
+    second.run = arena_printf(arena, "%s-second", first->run);
     second.outposts.count = second.outposts.capacity = 0;
     FOR_EACH (node, doubts->nodes) {
         const struct outpost *outpost = &first->outposts.items[*node];
         LIST_ADD(arena, second.outposts,
                  (struct outpost){outpost->host, outpost->rank, outpost->node, outpost->reach,
-                                  outpost->why ? OUTPOST_LOST : OUTPOST_WAITING,
+                                  .state = outpost->why ? OUTPOST_LOST : OUTPOST_WAITING,
                                   .why = outpost->why});
     }
     json_put(second.request, "only", json_texts(&doubts->entries));
     json_put_flag(second.request, "needs_idle_host", doubts->rest_on_host);
-    json_put_text(second.request, "run", text_random(arena));
+    json_put_text(second.request, "run", second.run);
     console_note(first->console, COLOUR_YELLOW,
                  "%zu node%s behind the others; reading %s again, to confirm", doubts->nodes.count,
                  doubts->nodes.count == 1 ? " is" : "s are",
@@ -76,13 +70,11 @@ static void read_again(const struct campaign *first, const struct doubts *doubts
         const char *why = NULL;
         FOR_EACH (omission, again.not_checked)
             why = omission->planned ? omission->why : why;
-        FOR_EACH (finding, again.findings)
-            if (finding->severity == SEVERITY_DEFECT &&
-                node_verdict_status(own) != STATUS_DEFECTIVE)
-                LIST_ADD(arena, own->findings, *finding);
+        folder_findings(arena, collection_folder(arena, first, outpost), first->run, own);
         why_unconfirmed[doubts->nodes.items[i]] = why;
         summaries[i] = outpost->has_verdict
-                           ? read_file_of(arena, &second, outpost, "results-summary.json")
+                           ? folder_read(arena, collection_folder(arena, &second, outpost),
+                                         "results-summary.json")
                            : NULL;
     }
     cluster_take_second(arena, fleet, &doubts->nodes, summaries);

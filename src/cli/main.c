@@ -213,8 +213,8 @@ int main(int argc, char **argv) {
     const char *password = getenv(PASSWORD_VARIABLE);
     if (argc == 2 && password)
         return answer_ssh(argv[1], password);
-    if (argc == 3 && text_equal(argv[1], "seat"))
-        return seat_main(argv[2]);
+    if (argc == 2 && text_equal(argv[1], "seat") && getenv(SEAT_VARIABLE))
+        return seat_main();
     if (argc == 3 && text_equal(argv[1], "rank"))
         return rank_main(argv[2]);
     if (argc == 2 && text_equal(argv[1], "worker"))

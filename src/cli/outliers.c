@@ -2,7 +2,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/cluster.h"
 #include "cli/result.h"
+#include "judge/cluster.h"
+#include "judge/folder.h"
 #include "report/fleet.h"
 #include "report/page.h"
 #include "run/directory.h"
@@ -26,32 +29,38 @@ static bool add_own_verdict(struct call *call, const char *directory, const stru
            REFUSE(&call->error, "%s is no verdict of format %d", path, VERDICT_FORMAT);
 }
 
-// A pod's line holds its own verdict, and says how many pods there were.
-static void add_pods_verdicts(struct arena *arena, const struct fleet *fleet,
-                              struct fleet_verdict *verdict) {
-    long own = names_find(&fleet->metrics, "verdict"), pods = names_find(&fleet->metrics, "pods");
-    double expected = 0;
-    for (size_t node = 0; own != NO_NAME && pods != NO_NAME && node < fleet->nodes.count; node++) {
-        const char *text = fleet_text(fleet, (size_t)own, node);
-        json_object *json = text ? json_tokener_parse(text) : NULL;
-        FOR_EACH (omission, verdict->nodes[node].not_checked) // it has judged its own speeds
-            omission->planned &= !json || !text_equal(omission->what, "speeds");
-        node_verdict_add_json(arena, &verdict->nodes[node],
-                              json_item(json_object_object_get(json, "nodes"), 0));
-        json_object_put(json);
-        expected = fmax(expected, fleet_value(fleet, (size_t)pods, node));
-    }
-    if (expected <= (double)verdict->count)
+// A run that was killed has only its nodes' folders.
+static void add_folders(struct arena *arena, const char *directory, struct fleet_verdict *verdict) {
+    const char *run = json_text_at(arena, folder_read(arena, directory, "run.json"), "id");
+    if (!run || access(arena_printf(arena, "%s/verdict.json", directory), F_OK) == 0)
         return;
-    struct node_verdict absent = {"(the other pods)"};
-    LIST_ADD(arena, absent.not_checked,
-             (struct omission){"their hosts",
-                               arena_printf(arena, "only %zu of %.0f pods gave a result",
-                                            verdict->count, expected),
-                               true});
-    verdict->nodes = arena_grow_list(arena, verdict->nodes, verdict->count,
-                                     &(size_t){verdict->count}, sizeof absent);
-    verdict->nodes[verdict->count++] = absent;
+    for (struct node_verdict *node = verdict->nodes; node < verdict->nodes + verdict->count;
+         node++) {
+        struct node_verdict own = {0};
+        const char *folder = arena_printf(arena, "%s/nodes/%s", directory, node->node);
+        if (access(folder, F_OK) == 0 && !folder_verdict(arena, folder, run, &own))
+            LIST_ADD(arena, own.not_checked,
+                     (struct omission){"the host", "its run did not end", true});
+        verdict_keep_findings(arena, &own, node);
+        FOR_EACH (omission, own.not_checked)
+            LIST_ADD(arena, node->not_checked, *omission);
+    }
+}
+
+static void take_second_readings(struct arena *arena, const char *directory, struct fleet *fleet) {
+    index_list nodes = {0};
+    LIST(json_object *) summaries = {0};
+    for (size_t node = 0; node < fleet->nodes.count; node++) {
+        json_object *summary = folder_read(
+            arena, directory,
+            arena_printf(arena, "nodes/%s/second/results-summary.json", fleet->nodes.items[node]));
+        if (summary) {
+            LIST_ADD(arena, nodes, node);
+            LIST_ADD(arena, summaries, summary);
+        }
+    }
+    if (nodes.count)
+        cluster_take_second(arena, fleet, &nodes, summaries.items);
 }
 
 // Returns the path to write to; a verdict of `check` that lies there is kept beside it.
@@ -60,14 +69,18 @@ static const char *judge_data(struct call *call, const char *name, struct fleet 
     const text_list *sources = &((const struct result_flags *)call->flags)->data_files;
     if (!(*fleet = read_fleet(call, sources, NULL)))
         return NULL;
+    FOR_EACH (source, *sources)
+        take_second_readings(call->arena, *source, *fleet);
     *verdict = judge_fleet(call->arena, *fleet);
     struct names nodes = {call->arena};
     FOR_EACH (node, (*fleet)->nodes)
         names_add(&nodes, *node);
-    FOR_EACH (source, *sources)
+    FOR_EACH (source, *sources) {
         if (!add_own_verdict(call, *source, &nodes, verdict))
             return NULL;
-    add_pods_verdicts(call->arena, *fleet, verdict);
+        add_folders(call->arena, *source, verdict);
+    }
+    pods_add_verdicts(call->arena, *fleet, verdict);
     const char *path = output_path(call, name);
     return path && directory_move_aside(call->arena, path, &call->error) ? path : NULL;
 }

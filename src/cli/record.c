@@ -32,6 +32,7 @@ static void describe(struct call *call, const char *id, json_object *hosts) {
     json_put_integer(record, "format", RUN_RECORD_FORMAT);
     json_put_text(record, "id", id);
     json_put_text(record, "command", call->command->name);
+    json_put_text(record, "started_on", node_own_name(call->arena));
     json_put(record, "flags", command_flags(call));
     json_object *reach = json_put(
         record, "reach", options_to_json(&(struct option_set){{{cluster_options, call->cluster}}}));
@@ -43,7 +44,27 @@ static void describe(struct call *call, const char *id, json_object *hosts) {
     json_put(record, "hosts", json_object_get(hosts));
 }
 
-// Hosts that are named now, with the flags that reach them, replace the earlier ones.
+// The flags that reach hosts, as given now, replace the earlier ones.
+static json_object *reach_of(struct call *call, const json_object *earlier) {
+    struct arena *arena = call->arena;
+    struct option_set fresh = {{{cluster_options, NEW(arena, struct cluster_flags)}}};
+    options_reset(arena, &fresh);
+    json_object *usual = json_owned(arena, options_to_json(&fresh)),
+                *given = json_owned(arena, options_to_json(&(struct option_set){
+                                               {{cluster_options, call->cluster}}})),
+                *reach = json_object_object_get(earlier, "reach");
+    if (!json_object_is_type(reach, json_type_object))
+        return given;
+    if (call->cluster->host_file || call->cluster->host_list.count) {
+        json_object_object_del(reach, "host-file");
+        json_object_object_del(reach, "host-list");
+    }
+    FOR_EACH_MEMBER (name, value, given)
+        if (!json_object_equal(value, json_object_object_get(usual, name)))
+            json_put(reach, name, json_object_get(value));
+    return reach;
+}
+
 static bool take_up(struct call *call, const json_object *earlier) {
     struct arena *arena = call->arena;
     struct run_flags *flags = call->flags;
@@ -59,12 +80,17 @@ static bool take_up(struct call *call, const json_object *earlier) {
             return REFUSE(&call->error,
                           "--resume goes on with the run as it was, so --%s cannot change", name);
     bool dry_run = flags->dry_run;
+    const json_object *reaching = reach_of(call, earlier);
     flags->overrides = flags->treatments = cluster->host_list = (text_list){0};
     if (!options_from_json(arena, &own, json_object_object_get(earlier, "flags"), &call->error) ||
-        !options_from_json(arena, &reach, json_object_object_get(earlier, "reach"), &call->error))
+        !options_from_json(arena, &reach, reaching, &call->error))
         return false;
-    if (given.host_file || given.host_list.count)
-        *cluster = given;
+    const char *origin = json_text_at(arena, earlier, "started_on");
+    if (!cluster->host_file && !cluster->host_list.count &&
+        !text_equal(origin, node_own_name(arena)))
+        return REFUSE(&call->error,
+                      "%s is a run of another machine; resume it there, or give -l %.200s",
+                      given.resume, origin ? origin : "NAME");
     cluster->resume = flags->output_dir = given.resume;
     flags->dry_run = dry_run;
     if (flags->config_file) { // the saved one has the overrides in it

@@ -74,20 +74,29 @@ static int run_config(struct call *call, bool uses_modes) {
             console_error(&call->console, "%s", runner.first_error.message);
         }
     }
+    struct node_verdict verdict = {0};
     if (uses_modes) {
-        struct node_verdict verdict;
         judge_outcomes(call->arena, &runner.inventory, &runner.plan, &verdict);
         save_verdict(call, &runner, &verdict);
         if (printed_for_pod(call, &runner, &verdict))
             return EXIT_FIT;
     }
     console_note(&call->console, COLOUR_NONE, "The files are in %s", runner.directory->path);
-    return status_of_run(call, &runner);
+    int status = status_of_run(call, &runner);
+    if (status == EXIT_DEFECT || node_verdict_status(&verdict) != STATUS_DEFECTIVE)
+        return status;
+    FOR_EACH (finding, verdict.findings)
+        console_error(&call->console, "before the run was resumed: %s", finding->summary);
+    return status_at_end(&runner, EXIT_DEFECT);
+}
+
+static int run_here(struct call *call) {
+    return run_config(call, true);
 }
 
 static int run_with_modes(struct call *call) {
     int status = EXIT_FIT;
-    return cluster_takes_over(call, &status) ? status : run_config(call, true);
+    return cluster_takes_over(call, &status) ? status : pod_run(call, run_here);
 }
 
 static int run_once(struct call *call) {

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/cluster.h"
+#include "judge/folder.h"
 #include "node/info.h"
 #include "report/fleet.h"
 #include "report/page.h"
@@ -35,8 +36,7 @@ bool runner_open(struct call *call, struct runner *runner) {
         runner->run = json_text_at(call->arena, call->assignment->request, "run");
         runner->earlier = json_object_object_get(call->assignment->request, "earlier");
     }
-    if (call->cluster && call->cluster->pod > 0) // a pod's log has both streams in one
-        call->console.quiet = true;
+
     return runner->supervisor != NULL;
 }
 
@@ -77,7 +77,7 @@ static struct directory *open_own_directory(struct call *call, struct runner *ru
         return directory;
     runner->run = json_text_at(arena, call->record, "id");
     if (call->cluster->resume)
-        runner->earlier = node_files_of_run(arena, directory->node_path, runner->run);
+        runner->earlier = folder_for_resuming(arena, directory->node_path, runner->run);
     return json_write_file(arena_printf(arena, "%s/run.json", directory->path), call->record,
                            &call->error)
                ? directory
@@ -94,43 +94,36 @@ bool open_directory(struct call *call, struct runner *runner, const struct confi
     return runner->directory != NULL;
 }
 
-static void send_verdict(struct call *call, struct runner *runner,
-                         const struct node_verdict *verdict) {
-    FOR_EACH (omission, verdict->not_checked)
-        call->assignment->incomplete |= omission->planned;
-    directory_send_logs(runner->directory);
-    directory_save_summary(runner->directory, &runner->plan, &call->error);
-    directory_put(runner->directory, "verdict.json",
-                  json_line(json_owned(call->arena, node_verdict_to_file(verdict))), PLACE_OVER,
-                  &call->error);
-}
-
-bool printed_for_pod(struct call *call, struct runner *runner, const struct node_verdict *verdict) {
-    if (!call->cluster || call->cluster->pod <= 0)
-        return false;
-    struct node_verdict brief = {verdict->node, verdict->hardware, verdict->findings,
-                                 verdict->not_checked};
-    json_object *line = json_owned(
-        call->arena, json_object_from_file(arena_printf(call->arena, "%s/results-summary.jsonl",
-                                                        runner->directory->path)));
-    if (!line)
-        return false;
-    json_put_integer(line, "pods", call->cluster->pod);
-    json_put_text(line, "verdict", json_line(json_owned(call->arena, verdict_to_json(&brief, 1))));
-    puts(json_line(line));
-    return true;
+static void keep_earlier_findings(struct arena *arena, const struct runner *runner,
+                                  struct node_verdict *verdict) {
+    struct node_verdict earlier = {0};
+    size_t own = verdict->findings.count;
+    node_verdict_add_json(arena, &earlier, json_object_object_get(runner->earlier, "verdict"));
+    verdict_keep_findings(arena, &earlier, verdict);
+    if (verdict->findings.count > own)
+        LIST_ADD(
+            arena, verdict->notes,
+            "Some findings are from before the run was resumed; after a repair, start a new run");
 }
 
 void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict) {
+    struct error *error = &runner->first_error;
+    keep_earlier_findings(call->arena, runner, verdict);
+    json_object *own = json_owned(call->arena, node_verdict_to_file(verdict));
+    json_put_text(own, "run", runner->run);
+    directory_send_logs(runner->directory);
+    bool saved =
+        directory_save_summary(runner->directory, &runner->plan, error) &&
+        directory_put(runner->directory, "verdict.json", json_line(own), PLACE_OVER, error);
     if (call->assignment) {
-        send_verdict(call, runner, verdict);
+        FOR_EACH (omission, verdict->not_checked)
+            call->assignment->incomplete |= omission->planned;
         return;
     }
     const char *folder = runner->directory->path;
     struct fleet *fleet = fleet_new(call->arena);
     struct fleet_verdict whole = {verdict, 1};
-    struct error *error = &runner->first_error;
-    if (!directory_save_summary(runner->directory, &runner->plan, error) ||
+    if (!saved ||
         !fleet_verdict_save(arena_printf(call->arena, "%s/verdict.json", folder), &whole, error) ||
         !fleet_read(fleet, folder, error) ||
         !page_write(arena_printf(call->arena, "%s/report.html", folder), &whole, fleet, error))

@@ -38,12 +38,12 @@ bool read_generated_config(struct call *call, struct runner *runner, enum level 
 // Opens the run directory. `exec` writes it flat.
 bool open_directory(struct call *call, struct runner *runner, const struct config *config,
                     bool flat);
-// Writes the summary's last form, verdict.json and report.html.
+// Adds what was found before a resumption. Writes the summary's last form, verdict.json and
+// report.html.
 void save_verdict(struct call *call, struct runner *runner, struct node_verdict *verdict);
 // Looks at the node, and writes sys_info.json into its folder.
 json_object *save_info(struct call *call, struct runner *runner, const struct directory *directory);
-// Under --pod: prints the summary with the verdict in it, as one line.
-bool printed_for_pod(struct call *call, struct runner *runner, const struct node_verdict *verdict);
+
 void print_result(struct call *call, const struct result *result);
 // The status for a command that could not get as far as running; call->error says why.
 int status_of_early_end(struct call *call, struct runner *runner);

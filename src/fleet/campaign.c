@@ -10,7 +10,8 @@
 #include "fleet/progress.h"
 #include "fleet/rounds.h"
 #include "results/message.h"
-#include "run/node_files.h"
+
+#include "judge/folder.h"
 #include "run/uplink.h"
 
 static const double copying_patience = 5, parting_seconds = 5, pipe_progress_seconds = 10;
@@ -65,15 +66,23 @@ static void ping(struct link *link) {
     arena_release(&scope);
 }
 
+// Only to those that have greeted: one that was given up on a shared link must not start late.
 static void send_request(struct link *link) {
     struct campaign *campaign = link->drive->campaign;
     struct arena scope = {0};
     json_object *ranks = json_put(campaign->request, "ranks", json_object_new_object());
-    FOR_EACH (member, link->members)
-        json_put_integer(ranks, link->only ? "" : (*member)->host->address, (*member)->rank);
+    FOR_EACH (member, link->members) {
+        struct outpost *outpost = *member;
+        if (outpost->link != link || outpost->state != OUTPOST_RUNNING || outpost->has_request)
+            continue;
+        json_put_integer(ranks, link->only ? "" : outpost->host->address, outpost->rank);
+        outpost->has_request = true;
+    }
+    if (!json_first_member(ranks))
+        return;
     json_put(campaign->request, "earlier",
              link->only && campaign->resumes
-                 ? json_object_get(node_files_of_run(
+                 ? json_object_get(folder_for_resuming(
                        &scope, collection_folder(&scope, campaign, link->only), campaign->run))
                  : NULL);
     const char *line = message_line(&scope, "request", json_object_get(campaign->request));
@@ -87,7 +96,13 @@ static void greet(struct campaign *campaign, struct outpost *outpost, const json
                     json_object_get_string(json_object_object_get(hello, "node")));
     outpost->guids = json_texts_at(campaign->arena, hello, "guids");
     outpost->state = OUTPOST_RUNNING;
-    if (outpost->link->only)
+    const char *twin =
+        collection_twin(campaign, outpost, json_text_at(campaign->arena, hello, "boot"));
+    if (twin)
+        outpost_lose(campaign, outpost,
+                     arena_printf(campaign->arena, "it leads to the same machine as %s: %s", twin,
+                                  outpost->reported));
+    else if (outpost->link->only)
         send_request(outpost->link);
 }
 
@@ -273,14 +288,23 @@ static void open_link(struct drive *drive, struct outpost *only) {
     drive->links++;
     LIST_ADD(arena, drive->open_links, link);
     supervisor_start(campaign->supervisor, arena, &link->child);
-    if (!only)
-        send_request(link);
 }
 
 static void count_states(struct drive *drive) {
     memset(drive->counts, 0, sizeof drive->counts);
     FOR_EACH (outpost, drive->campaign->outposts)
         drive->counts[outpost->state]++;
+}
+
+static bool every_link_waits_for_others(const struct drive *drive) {
+    size_t waiting = 0;
+    FOR_EACH (link, drive->open_links) {
+        bool has_arrived = false;
+        FOR_EACH (member, (*link)->members)
+            has_arrived |= (*member)->link == *link && (*member)->state == OUTPOST_ARRIVED;
+        waiting += has_arrived;
+    }
+    return waiting >= drive->campaign->at_once;
 }
 
 static void advance(struct drive *drive) {
@@ -293,6 +317,12 @@ static void advance(struct drive *drive) {
             continue;
         if (supervisor_was_interrupted(campaign->supervisor)) {
             outpost_lose(campaign, outpost, "interrupted");
+            continue;
+        }
+        if (counts[OUTPOST_ARRIVED] && drive->links >= campaign->at_once &&
+            every_link_waits_for_others(drive)) {
+            outpost_lose(campaign, outpost,
+                         "the limit on open files leaves no room for it beside the others");
             continue;
         }
         if (counts[OUTPOST_CONNECTING] >= campaign->fan_out || drive->links >= campaign->at_once)
@@ -320,6 +350,8 @@ static void tend(struct link *link, double now, double pause, bool pings) {
         active |= outpost->link == link && outpost->state < OUTPOST_DONE;
         greeted |= outpost->state > OUTPOST_CONNECTING;
     }
+    if (!link->only)
+        send_request(link);
     if (pings && (greeted || !link->only))
         ping(link);
     link->idle_since = active || link->idle_since == 0 ? now : link->idle_since;
@@ -361,8 +393,11 @@ void campaign_run(struct campaign *campaign) {
     double now = clock_seconds();
     struct drive drive = {campaign, .started = now, now, .next_line = now + pipe_progress_seconds};
     size_t remote = 0;
-    FOR_EACH (outpost, campaign->outposts)
+    FOR_EACH (outpost, campaign->outposts) {
+        if (outpost->has_moved)
+            collection_forget(campaign, outpost);
         remote += outpost->state == OUTPOST_WAITING && !outpost->host->is_local;
+    }
     // A resumed node needs its own earlier results, which a shared link would bring to all.
     if (campaign->launcher.kind == LAUNCHER_SLURM && remote > 1 && remote <= campaign->at_once &&
         !campaign->resumes && !*campaign->subfolder)

@@ -19,13 +19,15 @@ enum outpost_state {
 struct outpost {
     const struct host *host;
     long rank;
-    const char *node;  // names its folder and its results
-    const char *reach; // how its peers reach it
+    const char *node;     // names its folder and its results
+    const char *reach;    // how its peers reach it
+    const char *reported; // the machine's own name
     enum outpost_state state;
     int status;          // its exit status, once done
     const char *why;     // it was lost, or refused
     const char *chatter; // the first thing that its login printed
     bool has_summary, has_verdict;
+    bool has_moved;     // to another address, before a resumption
     bool is_incomplete; // something stood in the way of a test, so a resumption tries again
 
     struct link *link;
@@ -33,7 +35,7 @@ struct outpost {
     double deadline, share;
     char doing[64];
     size_t bytes_stored;
-    bool summary_is_checked, has_mpirun, shares_name, is_on_shared_link;
+    bool summary_is_checked, has_mpirun, shares_name, is_on_shared_link, has_request;
     const char *step;             // at which it waits
     const struct outpost *leader; // while it waits for that one's mpirun
     char token[17];
@@ -63,8 +65,9 @@ struct campaign {
     LIST(struct meeting) meetings;
     LIST(struct outpost) outposts;
 
-    struct names node_names;
+    struct names node_names, machines;
     LIST(struct outpost *) name_owners;
+    LIST(const struct host *) machine_owners;
     struct rounds *rounds;
     struct error first_error; // of the files
     bool changed;             // since the files at the top were written

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "node/inventory.h"
 #include "run/node_files.h"
 
 static const size_t most_bytes_of_node = (size_t)4 << 30, most_summary_bytes = 16 << 20;
@@ -17,7 +18,7 @@ static void keep_error(struct campaign *campaign, const struct error *error) {
 
 const char *collection_folder(struct arena *arena, const struct campaign *campaign,
                               const struct outpost *outpost) {
-    return arena_printf(arena, "%s/nodes/%s", campaign->path, outpost->node);
+    return arena_printf(arena, "%s/nodes/%s%s", campaign->path, outpost->node, campaign->subfolder);
 }
 
 static bool is_fit_name(const char *name) {
@@ -35,8 +36,13 @@ static struct outpost **owner_of(struct campaign *campaign, const char *name) {
     return &campaign->name_owners.items[index];
 }
 
+static const char *route_to(struct arena *arena, const struct host *host) {
+    return host->is_local ? node_own_name(arena)
+                          : arena_printf(arena, "%s:%ld", host->address, host->port);
+}
+
 void campaign_enlist(struct campaign *campaign, const host_list *hosts) {
-    campaign->node_names.arena = campaign->arena;
+    campaign->machines.arena = campaign->node_names.arena = campaign->arena;
     FOR_EACH (host, *hosts)
         LIST_ADD(campaign->arena, campaign->outposts,
                  (struct outpost){host, host - hosts->items, host->name, host->address});
@@ -50,6 +56,11 @@ void campaign_enlist(struct campaign *campaign, const host_list *hosts) {
             *owner_of(campaign, node) = outpost;
             outpost->node = outpost->reach = node;
         }
+        outpost->reported = json_text_at(campaign->arena, known, "reported");
+        outpost->has_moved = known && !text_equal(json_text_at(campaign->arena, known, "route"),
+                                                  route_to(campaign->arena, outpost->host));
+        if (outpost->has_moved)
+            continue;
         outpost->has_summary = json_flag_at(known, "has_summary");
         outpost->has_verdict = json_flag_at(known, "finished");
         outpost->state = outpost->has_verdict ? OUTPOST_DONE : OUTPOST_WAITING;
@@ -71,9 +82,37 @@ static void take_inventory_name(struct campaign *campaign, struct outpost *outpo
     rename(old, collection_folder(arena, campaign, outpost)); // it may have sent nothing yet
 }
 
+void collection_forget(struct campaign *campaign, struct outpost *outpost) {
+    struct error error;
+    if (campaign->path &&
+        !directory_move_aside(campaign->arena,
+                              collection_folder(campaign->arena, campaign, outpost), &error))
+        keep_error(campaign, &error);
+    outpost->node = outpost->host->name;
+    outpost->reach = outpost->host->address;
+    outpost->reported = NULL;
+    outpost->has_moved = outpost->has_summary = false;
+}
+
+const char *collection_twin(struct campaign *campaign, const struct outpost *outpost,
+                            const char *boot) {
+    if (*campaign->subfolder || !boot || !outpost->reported)
+        return NULL;
+    size_t index = names_add(&campaign->machines,
+                             arena_printf(campaign->arena, "%.64s %s", boot, outpost->reported));
+    if (index == campaign->machine_owners.count)
+        LIST_ADD(campaign->arena, campaign->machine_owners, outpost->host);
+    const struct host *first = campaign->machine_owners.items[index];
+    return first == outpost->host ? NULL : first->name;
+}
+
 void collection_name(struct campaign *campaign, struct outpost *outpost, const char *reported) {
-    if (*campaign->subfolder || !reported || !is_fit_name(reported) ||
-        !text_equal(outpost->node, outpost->host->name) || outpost->has_summary)
+    if (*campaign->subfolder || !reported || !is_fit_name(reported))
+        return;
+    if (outpost->reported && !text_equal(outpost->reported, reported))
+        collection_forget(campaign, outpost);
+    outpost->reported = arena_text(campaign->arena, reported);
+    if (!text_equal(outpost->node, outpost->host->name) || outpost->has_summary)
         return;
     struct outpost **owner = owner_of(campaign, reported);
     campaign->changed = true;
@@ -100,10 +139,8 @@ bool collection_store(struct campaign *campaign, struct outpost *outpost, const 
         return REFUSE(error, "it sent more than %s",
                       text_of_bytes((double)most_bytes_of_node).text);
     struct arena scope = {0};
-    bool stored =
-        node_file_store(arena_printf(&scope, "%s%s", collection_folder(&scope, campaign, outpost),
-                                     campaign->subfolder),
-                        path, json_object_get_string(text), (enum placing)placing, error);
+    bool stored = node_file_store(collection_folder(&scope, campaign, outpost), path,
+                                  json_object_get_string(text), (enum placing)placing, error);
     arena_release(&scope);
     if (!stored && error->kind != ERROR_REFUSED)
         keep_error(campaign, error);
@@ -149,6 +186,8 @@ static bool write_record(struct arena *scope, struct campaign *campaign, struct 
     FOR_EACH (outpost, campaign->outposts) {
         json_object *known = json_put(hosts, outpost->host->name, json_object_new_object());
         json_put_text(known, "node", outpost->node);
+        json_put_text(known, "route", route_to(scope, outpost->host));
+        json_put_text(known, "reported", outpost->reported);
         json_put_flag(known, "has_summary", outpost->has_summary);
         json_put_flag(known, "finished",
                       outpost->state == OUTPOST_DONE && outpost->has_verdict &&

@@ -15,7 +15,7 @@ bool hosts_from_text(struct arena *arena, const char *text, struct login usual, 
 
 struct section {
     size_t group;
-    enum { OF_HOSTS, OF_VARIABLES, OF_CHILDREN } kind;
+    enum section_kind { OF_HOSTS, OF_VARIABLES, OF_CHILDREN } kind;
 };
 
 static char *trimmed(char *text) {
@@ -25,11 +25,11 @@ static char *trimmed(char *text) {
     return text;
 }
 
-// From a '#' that starts a word and is in no quotes.
-static void cut_comment(char *line) {
+// From one of `marks` that starts a word and is in no quotes.
+static void cut_comment(char *line, const char *marks) {
     char quote = 0;
     for (char *c = line; *c; c++) {
-        if (!quote && *c == '#' && (c == line || strchr(" \t", c[-1]))) {
+        if (!quote && strchr(marks, *c) && (c == line || strchr(" \t", c[-1]))) {
             *c = 0;
             return;
         }
@@ -49,8 +49,9 @@ static bool read_heading(struct roster *roster, char *line, struct section *sect
     if (kind)
         *kind = 0;
     const char *name = trimmed(line + 1);
-    *section =
-        (struct section){roster_group(roster, strcasecmp(name, "all") == 0 ? "all" : name), choice};
+    *section = (struct section){roster_group(roster, strcasecmp(name, "all") == 0 ? "all" : name),
+                                (enum section_kind)choice};
+    roster->groups.items[section->group].is_declared |= choice != OF_VARIABLES;
     return true;
 }
 
@@ -91,7 +92,8 @@ static bool read_hosts(struct roster *roster, const char *line, size_t group, st
 
 static bool read_line(struct roster *roster, char *line, struct section *section,
                       struct error *error) {
-    cut_comment(line);
+    cut_comment(line,
+                section->kind == OF_VARIABLES && line[strspn(line, " \t")] != '[' ? "#" : "#;");
     line = trimmed(line);
     if (!*line || *line == ';')
         return true;
@@ -115,6 +117,12 @@ static bool read_lines(struct roster *roster, char *text, const char *path, stru
         text += break_length;
         if (!read_line(roster, line, &section, error))
             return FAIL_WITHIN(error, "%s:%ld", path, number);
+    }
+    FOR_EACH (group, roster->groups) {
+        const char *name = roster->group_names.list.items[group - roster->groups.items];
+        if (!group->is_declared && !text_equal(name, "all") && !text_equal(name, "ungrouped"))
+            return REFUSE(error, "%s: the group '%.100s' is used, but has no section [%.100s]",
+                          path, name, name);
     }
     return true;
 }

@@ -1,9 +1,11 @@
-// A Job that puts one pod on each host, for kubectl to apply.
+// A Job for each host, for kubectl to apply.
 #pragma once
 
 #include "fleet/hosts.h"
 
 #define POD_CONFIG_PATH "/config/config.yaml"
+#define POD_NODES_PATH "/config/nodes"
+#define POD_ERRORS_FILE "errors.log"
 
 struct pod_job {
     const char *name, *image;

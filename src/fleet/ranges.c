@@ -19,6 +19,7 @@ static bool is_number(const char *text) {
 }
 
 static bool read_range(struct arena *scope, const char *text, struct range *range) {
+    text = *text == ':' ? arena_printf(scope, "0%s", text) : text;
     text_list ends = text_split(scope, text, ":-");
     size_t separators = 0;
     for (const char *c = text; *c; c++)

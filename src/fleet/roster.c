@@ -64,6 +64,28 @@ static void add_variables(json_object *to, const json_object *from) {
         json_put(to, name, json_object_get(value));
 }
 
+// In Ansible a port is a setting, so another group may name the host with it or without.
+static size_t place_of(struct roster *roster, size_t group, const struct host *host) {
+    struct arena *arena = roster->arena;
+    roster->addresses.arena = arena;
+    size_t address = names_add(&roster->addresses, text_lower(arena, host->address));
+    const struct mention *first =
+        address < roster->first_mentions.count ? &roster->first_mentions.items[address] : NULL;
+    struct host *known = first ? &roster->hosts.items[first->host] : NULL;
+    if (known && first->group != group &&
+        (!known->port || !host->port || known->port == host->port)) {
+        if (host->port) {
+            known->port = host->port;
+            known->name = host->name;
+        }
+        return first->host;
+    }
+    size_t index = names_add(&roster->host_keys, text_lower(arena, host->name));
+    if (!first)
+        LIST_ADD(arena, roster->first_mentions, (struct mention){index, group});
+    return index;
+}
+
 bool roster_add_hosts(struct roster *roster, size_t group, const char *patterns,
                       json_object *variables, struct error *error) {
     struct arena *arena = roster->arena;
@@ -74,7 +96,7 @@ bool roster_add_hosts(struct roster *roster, size_t group, const char *patterns,
         struct host host = {0};
         if (!read_host(arena, *name, &host, error))
             return false;
-        size_t index = names_add(&roster->host_keys, text_lower(arena, host.name));
+        size_t index = place_of(roster, group, &host);
         if (index >= MOST_HOSTS || ++roster->mentions > MOST_MENTIONS)
             return REFUSE(error, "there are more than %d hosts, or %d mentions of them", MOST_HOSTS,
                           MOST_MENTIONS);
@@ -83,6 +105,11 @@ bool roster_add_hosts(struct roster *roster, size_t group, const char *patterns,
             LIST_ADD(arena, roster->host_variables, NULL);
         }
         json_object **own = &roster->host_variables.items[index];
+        const char *known = roster->hosts.items[index].address;
+        if (!text_equal(known, host.address) &&
+            (json_has(variables, "ansible_host") || json_has(*own, "ansible_host")))
+            return REFUSE(error, "%s and %s differ only in letter case; are they one host or two?",
+                          known, host.address);
         if (json_first_member(variables) && *own) {
             json_object *both = json_owned(arena, json_object_new_object());
             add_variables(both, *own);
@@ -216,7 +243,7 @@ static bool settle(struct arena *arena, const struct settings *settings, struct 
                        first_of(of[KEY], usual.key), first_of(of[PASSWORD], usual.password)};
     if ((!host->port && of[PORT] && !read_port(of[PORT], &host->port, error)) ||
         !require_plain("a host's address", host->address, ":%", error) ||
-        (host->login.user && !require_plain("a user's name", host->login.user, "@", error)))
+        (host->login.user && !require_plain("a user's name", host->login.user, "@\\", error)))
         return false;
     host->is_local = connection ? strcasecmp(connection, "local") == 0
                                 : !host->port && (strcasecmp(host->address, "localhost") == 0 ||

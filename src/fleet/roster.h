@@ -6,6 +6,11 @@
 struct host_group {
     index_list hosts, children;
     json_object *variables;
+    bool is_declared;
+};
+
+struct mention {
+    size_t host, group;
 };
 
 // Starts as {arena, {arena}, {arena}}.
@@ -15,6 +20,8 @@ struct roster {
     host_list hosts;
     LIST(json_object *) host_variables; // NULL for a host that has none
     LIST(struct host_group) groups;
+    struct names addresses;
+    LIST(struct mention) first_mentions; // of each address
     size_t mentions;
 };
 

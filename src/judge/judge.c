@@ -69,7 +69,7 @@ static void list_untested(struct docket *docket, const struct terms *terms) {
         docket_omit(docket, "other jobs on the GPUs", docket->inventory->blind_to_users, false);
 }
 
-static void accuse(struct docket *docket, const struct launch *launch,
+static void accuse(struct docket *docket, const struct result *result,
                    const struct problem *problem, enum severity severity) {
     struct charge charge = {severity, problem->subject, "fails its test",
                             .remedy = "look for errors of %s in the kernel log"};
@@ -87,11 +87,16 @@ static void accuse(struct docket *docket, const struct launch *launch,
         charge.topic = "hangs";
         charge.remedy = "reboot it; if %s hangs again, replace it";
     }
-    charge.detail =
-        arena_printf(docket->arena, "%s: %s%s",
-                     problem->subject.what ? problem->subject.what : launch->result.name,
-                     problem->why, severity == SEVERITY_WARNING ? "; another try passed" : "");
+    charge.detail = arena_printf(
+        docket->arena, "%s: %s%s", problem->subject.what ? problem->subject.what : result->name,
+        problem->why, severity == SEVERITY_WARNING ? "; another try passed" : "");
     LIST_ADD(docket->arena, docket->charges, charge);
+}
+
+void judge_grave_problems(struct docket *docket, const struct result *result) {
+    FOR_EACH (problem, result->problems)
+        if (problem->outcome >= OUTCOME_HUNG)
+            accuse(docket, result, problem, SEVERITY_DEFECT);
 }
 
 // An error, unlike wrong data or a hang, may come from the moment; it convicts when it returns.
@@ -101,7 +106,7 @@ static void judge_failure(struct docket *docket, struct launch *launch,
         launch->second_result ? result_outcome(launch->second_result) : OUTCOME_UNAVAILABLE;
     launch->doubted = true;
     if (second >= OUTCOME_FAILED || second == OUTCOME_PASSED)
-        accuse(docket, launch, problem,
+        accuse(docket, &launch->result, problem,
                second == OUTCOME_PASSED ? SEVERITY_WARNING : SEVERITY_DEFECT);
     else
         docket_omit(docket, launch->result.name, problem_text(docket->arena, problem), true);
@@ -118,7 +123,7 @@ static void judge_problem(struct docket *docket, struct launch *launch,
     const char *name = launch->result.name;
     enum outcome outcome = problem->outcome;
     if (outcome >= OUTCOME_HUNG)
-        accuse(docket, launch, problem, SEVERITY_DEFECT);
+        accuse(docket, &launch->result, problem, SEVERITY_DEFECT);
     else if (outcome >= OUTCOME_FAILED && !is_library_crash(launch, problem))
         judge_failure(docket, launch, problem);
     else if (outcome > OUTCOME_NO_LIBRARY)
@@ -152,7 +157,7 @@ static void judge_launch(struct docket *docket, struct launch *launch) {
     bool failed_before = result_outcome(&launch->result) >= OUTCOME_FAILED;
     FOR_EACH (problem, launch->second_result->problems)
         if (problem->outcome >= (failed_before ? OUTCOME_HUNG : OUTCOME_FAILED))
-            accuse(docket, launch, problem,
+            accuse(docket, &launch->result, problem,
                    problem->outcome >= OUTCOME_HUNG ? SEVERITY_DEFECT : SEVERITY_WARNING);
 }
 
@@ -230,7 +235,7 @@ void judge_outcomes(struct arena *arena, const struct inventory *inventory, cons
     FOR_EACH_LAUNCH (launch, plan) {
         FOR_EACH (problem, launch->result.problems) {
             if (problem->outcome >= OUTCOME_FAILED)
-                accuse(&docket, launch, problem, SEVERITY_DEFECT);
+                accuse(&docket, &launch->result, problem, SEVERITY_DEFECT);
             else
                 docket_omit(&docket, launch->result.name, problem_text(arena, problem),
                             result_outcome(&launch->result) != OUTCOME_PASSED);

@@ -26,5 +26,8 @@ void judge_at_rest(struct arena *arena, const struct inventory *inventory,
 void judge_outcomes(struct arena *arena, const struct inventory *inventory, const struct plan *plan,
                     struct node_verdict *verdict);
 
+// Charges what convicts at first sight, such as wrong data.
+void judge_grave_problems(struct docket *docket, const struct result *result);
+
 // Holds readings against their ceilings and their siblings.
 void judge_speeds(struct docket *docket, struct plan *plan);

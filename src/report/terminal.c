@@ -126,10 +126,11 @@ void print_plan(struct arena *arena, FILE *out, const struct plan *plan) {
     LIST_ADD(arena, table.rows,
              (struct table_row){{"Step", "Launch", "Ranks run", "Shell line"}, COLOUR_BOLD});
     FOR_EACH_LAUNCH (launch, plan)
-        LIST_ADD(
-            arena, table.rows,
-            (struct table_row){{arena_printf(arena, "%td", launch->step - plan->steps.items + 1),
-                                launch_title(arena, launch),
-                                how_ranks_run(arena, launch->step->mode), launch->script}});
+        LIST_ADD(arena, table.rows,
+                 (struct table_row){
+                     {arena_printf(arena, "%td", launch->step - plan->steps.items + 1),
+                      launch_title(arena, launch), how_ranks_run(arena, launch->step->mode),
+                      launch->exports ? arena_printf(arena, "%s%s", launch->exports, launch->script)
+                                      : launch->script}});
     table_print(out, &table);
 }

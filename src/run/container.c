@@ -1,5 +1,7 @@
 #include "run/container.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,21 +17,41 @@ static const char *registry_of(struct arena *arena, const char *image) {
                                                                                           : NULL;
 }
 
+// A login is kept only in `keys`, a folder of our own.
+static bool pull(struct arena *scope, struct supervisor *supervisor, const char *engine,
+                 const json_object *wanted, const char *keys, struct error *error) {
+    const char *image = json_text_at(scope, wanted, "image");
+    text_list login = {0}, fetch = {0}, lines;
+    if (keys)
+        ADD_WORDS(scope, &fetch, "env", arena_printf(scope, "DOCKER_CONFIG=%s", keys),
+                  arena_printf(scope, "REGISTRY_AUTH_FILE=%s/config.json", keys));
+    FOR_EACH (word, fetch)
+        LIST_ADD(scope, login, *word);
+    ADD_WORDS(scope, &login, engine, "login", "--username", json_text_at(scope, wanted, "user"));
+    ADD_WORDS(scope, &login, "--password-stdin", registry_of(scope, image));
+    ADD_WORDS(scope, &fetch, engine, "pull", "--quiet", image);
+    return (!keys ||
+            supervisor_ask(supervisor, scope, login, json_text_at(scope, wanted, "password"),
+                           asking_seconds, &lines, error)) &&
+           supervisor_ask(supervisor, scope, fetch, "", pulling_seconds, &lines, error);
+}
+
 static bool fetch_image(struct arena *scope, struct supervisor *supervisor, const char *engine,
                         const json_object *wanted, struct error *error) {
-
-    const char *image = json_text_at(scope, wanted, "image"),
-               *user = json_text_at(scope, wanted, "user");
-    text_list lines;
-#define ASK(input, seconds, ...)                                                                   \
-    supervisor_ask(supervisor, scope, text_list_of((const char *[]){engine, __VA_ARGS__, NULL}),   \
-                   input, seconds, &lines, error)
-
-    if (!json_flag_at(wanted, "pull") && ASK("", asking_seconds, "image", "inspect", image))
+    text_list words = {0}, lines;
+    ADD_WORDS(scope, &words, engine, "image", "inspect", json_text_at(scope, wanted, "image"));
+    if (!json_flag_at(wanted, "pull") &&
+        supervisor_ask(supervisor, scope, words, "", asking_seconds, &lines, error))
         return true;
-    return (!user || ASK(json_text_at(scope, wanted, "password"), asking_seconds, "login",
-                         "--username", user, "--password-stdin", registry_of(scope, image))) &&
-           ASK("", pulling_seconds, "pull", "--quiet", image);
+    if (!json_has(wanted, "user"))
+        return pull(scope, supervisor, engine, wanted, NULL, error);
+    char keys[] = "/dev/shm/assay-login-XXXXXX";
+    if (!mkdtemp(keys))
+        return FAIL(error, "cannot make a folder in /dev/shm: %s", strerror(errno));
+    bool pulled = pull(scope, supervisor, engine, wanted, keys, error);
+    unlink(arena_printf(scope, "%s/config.json", keys));
+    rmdir(keys);
+    return pulled;
 }
 
 bool container_prepare(struct arena *arena, struct supervisor *supervisor,
@@ -44,7 +66,7 @@ bool container_prepare(struct arena *arena, struct supervisor *supervisor,
     // It shares the host's view, so that it sees other jobs, and is not privileged.
     ADD_WORDS(arena, command, engine, "run", "--rm", "--interactive", "--log-driver=none",
               "--network=host", "--ipc=host", "--uts=host", "--pid=host", "--cap-add=IPC_LOCK",
-              "--entrypoint=/assay",
+              "--entrypoint=/assay", "--volume=/var/tmp:/var/tmp",
               arena_printf(arena, "--volume=%s:/assay:ro", file_own_executable(arena)));
     if (is_docker)
         ADD_WORDS(arena, command, "--ulimit=memlock=-1");

@@ -182,5 +182,6 @@ void launch_seat(const struct runner *runner, const struct launch *launch, struc
         json_put(seat, "mpirun", json_texts(&mpirun));
     }
     child->arguments = (text_list){0};
-    ADD_WORDS(arena, &child->arguments, file_own_executable(arena), "seat", json_line(seat));
+    ADD_WORDS(arena, &child->arguments, file_own_executable(arena), "seat");
+    LIST_ADD(arena, child->environment, arena_printf(arena, SEAT_VARIABLE "=%s", json_line(seat)));
 }

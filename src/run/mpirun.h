@@ -13,5 +13,6 @@ text_list mpirun_on(struct arena *arena, const text_list *hosts, long ranks_each
 
 // Tells a seat that still waits that its rank will not come.
 void seat_vacate(const char *token, long local_rank);
-int seat_main(const char *description);
+#define SEAT_VARIABLE "ASSAY_SEAT" // its description, which may hold secrets
+int seat_main(void);
 int rank_main(const char *token);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -50,25 +51,43 @@ bool node_file_store(const char *node_path, const char *path, const char *text,
     return stored;
 }
 
-json_object *node_files_of_run(struct arena *arena, const char *node_path, const char *run) {
+// rank0.bak1, rank0.bak2, rank0
+static int by_age(const void *one, const void *other) {
+    const char *first = *(const char *const *)one, *second = *(const char *const *)other;
+    int order = !strchr(first, '.') - !strchr(second, '.');
+    return order ? order : strverscmp(first, second);
+}
+
+void node_files_visit(const char *node_path, const char *run,
+                      void (*take)(void *context, json_object *result), void *context) {
     struct arena scope = {0};
-    json_object *results = json_owned(arena, json_object_new_object());
     text_list keys = file_names(&scope, arena_printf(&scope, "%s/benchmarks", node_path));
     FOR_EACH (key, keys) {
         const char *folder = arena_printf(&scope, "%s/benchmarks/%s", node_path, *key);
         text_list ranks = file_names(&scope, folder);
+        if (ranks.count)
+            qsort(ranks.items, ranks.count, sizeof *ranks.items, by_age);
         FOR_EACH (rank, ranks) {
             json_object *file =
                 json_object_from_file(arena_printf(&scope, "%s/%s/results.json", folder, *rank));
-            json_object *result = json_item(file, 0);
-            const char *launch = json_text_at(&scope, result, "launch");
-            if (launch && text_starts_with(launch, run) && result_file_is_whole(result)) {
-                json_object_object_del(result, "raw_data");
-                json_put(results, launch, json_object_get(result));
-            }
+            const char *launch = json_text_at(&scope, json_item(file, 0), "launch");
+            if (launch && text_starts_with(launch, run))
+                take(context, json_item(file, 0));
             json_object_put(file);
         }
     }
     arena_release(&scope);
+}
+
+static void keep_if_whole(void *results, json_object *result) {
+    json_object_object_del(result, "raw_data");
+    if (result_file_is_whole(result))
+        json_put(results, json_object_get_string(json_object_object_get(result, "launch")),
+                 json_object_get(result));
+}
+
+json_object *node_files_of_run(struct arena *arena, const char *node_path, const char *run) {
+    json_object *results = json_owned(arena, json_object_new_object());
+    node_files_visit(node_path, run, keep_if_whole, results);
     return results;
 }

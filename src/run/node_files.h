@@ -14,5 +14,9 @@ bool node_file_store(const char *node_path, const char *path, const char *text,
                      enum placing placing, struct error *error);
 // Renames what is at `path` to <path>.bak<N>.
 bool directory_move_aside(struct arena *arena, const char *path, struct error *error);
-// The whole results that the run left in the node's folder: {launch: result}.
+// Calls `take` with each result that the run left in the node's folder, the older of a launch
+// first.
+void node_files_visit(const char *node_path, const char *run,
+                      void (*take)(void *context, json_object *result), void *context);
+// The newest of them that are whole: {launch: result}.
 json_object *node_files_of_run(struct arena *arena, const char *node_path, const char *run);

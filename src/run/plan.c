@@ -66,13 +66,16 @@ static bool write_script(struct arena *arena, const struct config *config, struc
     struct rank rank = {launch->rank, (long)launch->step->launches.count};
     struct text_stream stream;
     FILE *out = text_stream_open(&stream);
-    bool written = write_exports(out, config->env, NULL, error) &&
-                   write_exports(out, mode->env, &rank, error) &&
-                   (!mode->prefix || write_substituted(out, mode->prefix, rank, error));
+    bool written =
+        write_exports(out, config->env, NULL, error) && write_exports(out, mode->env, &rank, error);
+    const char *exports = text_stream_close(&stream, arena);
+    out = text_stream_open(&stream);
+    written = written && (!mode->prefix || write_substituted(out, mode->prefix, rank, error));
     char *text = text_stream_close(&stream, arena);
     for (size_t end = strlen(text); end && strchr(" \n", text[end - 1]); end--)
         text[end - 1] = 0; // a block scalar ends in a line break
-    launch->script = *text ? arena_printf(arena, "%s \"$0\" worker", text) : NULL;
+    launch->exports = *exports ? exports : NULL;
+    launch->script = *text || *exports ? arena_printf(arena, "%s \"$0\" worker", text) : NULL;
     return written;
 }
 
@@ -145,7 +148,9 @@ struct launch *plan_add_round(struct arena *arena, struct step *step) {
     size_t before = step->launches.count;
     for (long rank = 0; rank < step->mode->proc_num; rank++) {
         add_launch(arena, step, rank, NULL, -1);
-        step->launches.items[step->launches.count - 1].script = step->launches.items[rank].script;
+        struct launch *launch = &step->launches.items[step->launches.count - 1];
+        launch->script = step->launches.items[rank].script;
+        launch->exports = step->launches.items[rank].exports;
     }
     number_launches(step - (step->mode - step->entry->modes.items), step->entry->modes.count);
     return &step->launches.items[before];

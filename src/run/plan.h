@@ -22,9 +22,10 @@ struct launch {
     const struct step *step;
     struct invocation invocation;
     long rank;
-    long suffix;        // of its keys in the summary, or NO_SUFFIX
-    const char *part;   // the GPU or NUMA node that it is for, if any
-    const char *script; // for bash, with the executable as $0; NULL when no shell is needed
+    long suffix;         // of its keys in the summary, or NO_SUFFIX
+    const char *part;    // the GPU or NUMA node that it is for, if any
+    const char *script;  // for bash, with the executable as $0; NULL when no shell is needed
+    const char *exports; // to run before it, or NULL
 
     const struct group *group; // NULL in the local mode
     const char *identity;      // names it in a resumed run too

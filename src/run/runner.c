@@ -141,7 +141,13 @@ static bool prepare(struct runner *runner, struct launch *launch, struct child *
                           launch->part, result, .on_end = on_job_end, .context = attempt},
                          runner,
                          launch};
-    job_prepare(&attempt->job, child, launch->script, "run", request);
+    const char *script = launch->script;
+    if (launch->exports) { // they may be secrets, and anyone can read a command line
+        LIST_ADD(arena, child->environment,
+                 arena_printf(arena, "ASSAY_EXPORTS=%s", launch->exports));
+        script = arena_printf(arena, "eval \"$ASSAY_EXPORTS\"; unset ASSAY_EXPORTS; %s", script);
+    }
+    job_prepare(&attempt->job, child, script, "run", request);
     launch_seat(runner, launch, child);
     return true;
 }
@@ -207,6 +213,14 @@ static void announce(struct runner *runner, const struct step *step, double seco
                      line);
 }
 
+// A result stands only for the GPUs that it was taken on.
+static const char *gpus_of(const struct runner *runner, const struct launch *launch) {
+    text_list selection = {0};
+    return is_for_gpus(launch) && !select_gpus(runner, launch, &selection)
+               ? strchr(selection.items[0], '=') + 1
+               : "";
+}
+
 // Launches that ran together before a resumption are taken as they were, if all of them ended.
 static void run_unless_done(struct runner *runner, struct step *step, struct launch *launches,
                             size_t count) {
@@ -215,7 +229,7 @@ static void run_unless_done(struct runner *runner, struct step *step, struct lau
         launch->identity =
             arena_printf(runner->arena, "%s/%s/%ld/%s", runner->run ? runner->run : "",
                          step_name(runner->arena, step->entry, step->mode), launch->rank,
-                         launch->group ? launch->group->signature : "");
+                         launch->group ? launch->group->signature : gpus_of(runner, launch));
         done &= json_has(runner->earlier, launch->identity);
     }
     if (!done)

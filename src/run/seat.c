@@ -96,13 +96,16 @@ static int give_up(const char *why) {
     return EXIT_SUCCESS;
 }
 
-int seat_main(const char *description) {
+int seat_main(void) {
+    static char description[MOST_BYTES];
+    snprintf(description, sizeof description, "%s", getenv(SEAT_VARIABLE));
+    unsetenv(SEAT_VARIABLE);
     struct arena arena = {0};
     pid_t mpirun = 0;
     int rank = await_rank(&arena, json_owned(&arena, json_tokener_parse(description)), &mpirun),
         status = 0;
     arena_release(&arena);
-    struct parcel parcel = {{(void *)description, strlen(description)}};
+    struct parcel parcel = {{description, strlen(description)}};
     struct msghdr message = message_of(&parcel);
     *CMSG_FIRSTHDR(&message) =
         (struct cmsghdr){CMSG_LEN(STREAMS * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};

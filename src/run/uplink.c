@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/lines.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "results/message.h"
 
@@ -21,7 +22,8 @@ struct uplink {
     const char *node;
     FILE *out;
     pthread_mutex_t sending;
-    int orders[2];      // a pipe of pointers to lines, from the listening thread
+    int orders[2]; // a pipe of pointers to lines, from the listening thread
+    long last_pulse;
     FILE *_Atomic heir; // the program that has the line now
 };
 
@@ -55,7 +57,9 @@ static void take_line(struct uplink *uplink, struct line_buffer *line, double *p
         fprintf(heir, "%s\n", line->text);
         fflush(heir);
     } else if (ping) {
-        uplink_send(uplink, "pong", NULL);
+        if (uplink->last_pulse != process_pulse) // else the main thread is stuck
+            uplink_send(uplink, "pong", NULL);
+        uplink->last_pulse = process_pulse;
     } else if (write(uplink->orders[1], &line->text, sizeof line->text) > 0) {
         line->text = NULL;
     }
@@ -107,6 +111,7 @@ struct uplink *uplink_open(const char *node) {
 
 json_object *uplink_receive(struct uplink *uplink, struct arena *arena, double seconds) {
     char *line = NULL;
+    process_pulse++;
     if (poll(&(struct pollfd){uplink->orders[0], POLLIN}, 1, (int)(1000 * seconds)) <= 0 ||
         read(uplink->orders[0], &line, sizeof line) != sizeof line)
         return NULL;

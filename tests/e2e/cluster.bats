@@ -35,6 +35,11 @@ plays() {
     holds out/verdict.json '[.nodes[] | select(.status != "ok") | .node, (.findings | length)] == ["n1", 1, "n2", 1, "n4", 1]'
     printed "2 nodes are behind the others; reading gpu-cores again" "slower than the fleet" "12 nodes: 3 defective"
     [[ $(echo out/nodes/*/second) == "out/nodes/n2/second out/nodes/n3/second" && -s out/report.html ]]
+    run -1 assay result outliers -d out --output-dir judged
+    holds judged/verdict.json '[.nodes[] | select(.status != "ok").node] == ["n1", "n2", "n4"]'
+    rm "$HOSTS/n2"
+    run -1 assay check --resume out
+    printed "12 nodes: 3 defective"
 }
 
 @test "two nodes are enough for a check, and an odd setting shows among three" {
@@ -49,6 +54,7 @@ plays() {
 }
 
 @test "hosts that report one name keep the names that they were given" {
+    rm node/proc/sys/kernel/random/boot_id
     echo "export ASSAY_NODE_NAME=ubuntu" | tee "$HOSTS"/{a,b}
     echo "export ASSAY_NODE_NAME=real" >"$HOSTS/c"
     echo "export ASSAY_NODE_NAME=c" >"$HOSTS/d"
@@ -160,18 +166,90 @@ plays() {
     printed "manifest unknown"
 }
 
-@test "a Kubernetes Job's pods print what the result commands read" {
+@test "Kubernetes gets a Job for each node, whose pods print what the result commands read" {
     run -0 --separate-stderr assay run -c c.yaml -l 'n[1-3]' --launcher kubernetes -i some/image -o json
-    holds - '.items | (.[0].spec | .completions == 3 and .template.spec.containers[0].args == ["run", "--pod=3", "--config-file=/config/config.yaml"])
-        and (.[1].data["config.yaml"] | contains("kernel-launch"))'
-    run -0 --separate-stderr assay check --level quick --treat 'a$(B)1=ignore' -l 'n[1-3]' --launcher kubernetes -i some/image -o json
+    holds - '.items | (.[0].data["config.yaml"] | contains("kernel-launch"))
+        and [.[1:][].spec.template.spec.affinity | .. | .values? // empty] == [["n1"], ["n2"], ["n3"]]
+        and .[1].spec.template.spec.containers[0].args == ["run", "--pod=/config/nodes", "--config-file=/config/config.yaml"]'
+    run -0 --separate-stderr assay check --level quick --treat 'a$(B)1=ignore' -l 'n[1-4]' --launcher kubernetes -i some/image -o json
     printed '--treat=a$$(B)1=ignore' "kubectl logs"
-    mapfile -t arguments < <(jq -r '.items[0].spec.template.spec.containers[0].args[]' <<<"$output")
+    jq -r '.items[0].data.nodes' <<<"$output" >nodes
+    mapfile -t arguments < <(jq -r '.items[1].spec.template.spec.containers[0].args[] | sub("/config/"; "")' <<<"$output")
     ASSAY_NODE_NAME=n1 assay "${arguments[@]}" &>logs
     ASSAY_NODE_NAME=n2 STAND_IN_FAULTS=wrong-fp32:0 assay "${arguments[@]}" &>>logs
+    ASSAY_NODE_NAME=n3 assay "${arguments[@]}" --output-dir nodes/x &>>logs || true
     run -1 --separate-stderr assay result outliers -d logs -o json
-    printed "on multiprocessor 1" "only 2 of 3 pods gave a result"
+    holds - '[.nodes[] | .node, .status] == ["n1", "ok", "n2", "defective", "n3", "incomplete", "n4", "incomplete"]'
+    printed "on multiprocessor 1" "nodes/x" "its pod gave no result"
     run -1 assay result report -d logs
-    ASSAY_NODE_NAME=n1 assay check --level quick --pod 1 &>logs
-    run -0 assay result outliers -d logs
+}
+
+@test "secrets in env are on no command line" {
+    write_config "kernel-launch: {enable: true, parameters: {num_steps: 5}, modes: [{name: local,
+        env: {TOKEN: sesame}, prefix: 'echo said \$TOKEN \$(grep -c se.[a]me /proc/\$\$/cmdline) >&2;'}]}"
+    run -0 assay run -c c.yaml -l a --output-dir out
+    [[ $(said) == "a sesame 0" ]]
+}
+
+@test "two names of one machine do not both pass" {
+    put proc/sys/kernel/random/boot_id 1
+    printf 'a ansible_host=m\nb ansible_host=m\nc\n' >inventory
+    run -3 assay run -c c.yaml -f inventory --fan-out 1
+    printed "b: it leads to the same machine as a: m" "2 ok"
+}
+
+@test "a host that is stuck, or says that it has not done all, is incomplete" {
+    mkfifo stuck
+    run -3 assay check -l a --level quick --state stuck --host-timeout 1
+    printed "it hangs"
+    run -0 assay run -c c.yaml -l a --output-dir out
+    echo "exec sh -c \"\$(printf %s \"\$3\" | sed 's|/var/tmp/assay|$HOSTS/assay|')\" > >(sed -u '/\"end\"/s/\"status\":0/\"status\":3/')" >"$HOSTS/filter"
+    echo "exec bash $HOSTS/filter \"\$@\"" >"$HOSTS/a"
+    run -3 assay run -c c.yaml -l a
+    printed "did not do all that was asked"
+}
+
+@test "wrong data stands when its host then drops out, and when the controller is killed" {
+    write_config "gpu-cores: {enable: true}
+    kernel-launch: {enable: true, parameters: {num_steps: 5}, modes: [{name: local, prefix: 'eval \$TROUBLE;'}]}"
+    echo "export STAND_IN_FAULTS=wrong-fp32:0 TROUBLE='kill -9 \$PPID'" >"$HOSTS/a"
+    echo "export TROUBLE='kill -9 \$PPID'" >"$HOSTS/b"
+    run -1 assay run -c c.yaml -l a,b,c --output-dir out
+    holds out/verdict.json '[.nodes[].status] == ["defective", "incomplete", "ok"]'
+    rm out/verdict.json
+    run -1 assay result outliers -d out --output-dir judged
+    holds judged/verdict.json '[.nodes[].status][:2] == ["defective", "incomplete"]'
+    printed "gives wrong data" "its run did not end"
+}
+
+@test "a resumption never clears a fault that the run has seen" {
+    make_node "$PWD/pair" 2
+    STAND_IN_FAULTS=busy:1 run -3 assay check --level quick --output-dir alone
+    STAND_IN_FAULTS=wrong-fp32:0 run -1 assay check --resume alone
+    run -1 assay check --resume alone
+
+    echo "export STAND_IN_FAULTS='wrong-fp32:0 busy:1'" >"$HOSTS/a"
+    run -1 assay check -l a,b --level quick --output-dir out
+    echo "exit 255" >"$HOSTS/a"
+    run -1 assay check --resume out
+    rm "$HOSTS/a"
+    run -1 assay check --resume out
+    holds out/verdict.json '.nodes[0] | (.findings | length) == 1 and all(.not_checked[]; .planned | not)'
+}
+
+@test "a resumption keeps the flags, and trusts no results of another machine" {
+    printf 'a ansible_host=m1\nb\nc\n' >inventory
+    make_node "$PWD/pair" 2
+    echo "export STAND_IN_FAULTS=busy:1" >"$HOSTS/c"
+    run -3 assay check -f inventory --level quick --host-username me --at-once 2 --output-dir out
+    run -0 assay check --resume out -f inventory --host-timeout 7 --dry-run
+    printed "-l me" "ConnectTimeout=4"
+    sed -i s/m1/m2/ inventory
+    echo "export STAND_IN_FAULTS=wrong-fp32:0" >"$HOSTS/m2"
+    echo "export STAND_IN_FAULTS=wrong-fp32:0 ASSAY_NODE_NAME=other" >"$HOSTS/c"
+    run -1 assay check --resume out
+    holds out/verdict.json '[.nodes[] | .node, .status] == ["m2", "defective", "b", "ok", "other", "defective"]'
+    holds out/run.json '.reach["at-once"] == 2'
+    run -0 assay run -c c.yaml --output-dir alone
+    ASSAY_NODE_NAME=elsewhere run -2 assay run --resume alone
 }

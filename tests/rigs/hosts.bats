@@ -64,7 +64,7 @@ ours_are_gone() {
 @test "hosts that are unreachable, full, foreign, stuck at login or chatty are named, and the rest finish" {
     forget_copies
     on n1 sh -c 'for folder in /var/tmp /tmp /dev/shm; do mount -o remount,size=1m $folder; done'
-    echo 'printf "Welcome!\nLast login"' >"$RIG/login.n2"
+    echo 'echo Welcome!; printf "Last login"' >"$RIG/login.n2"
     mkdir bin
     printf '#!/bin/sh\necho Linux riscv64\n' >bin/uname
     chmod +x bin/uname
@@ -135,7 +135,7 @@ stop_with() {
     write_config "cpu-stream: {$quick, modes: [{name: local, prefix: 'echo step \$SLURM_STEP_ID of \$NNODES >&2;'}]}"
     run -0 salloc --nodelist 'n[2-4]' assay run -c c.yaml --output-dir out
     statuses "n2 ok, n3 ok, n4 ok"
-    [[ $(cat out/nodes/*/sb-bench.log | grep -c "step 0 of 3") == 3 && -z $(on n2 ls /var/tmp /tmp | grep assay) ]]
+    [[ $(cat out/nodes/*/sb-bench.log | grep -c "step 0 of 3") == 3 && $(on n2 ls /var/tmp /tmp) != *assay* ]]
     run -0 srun --nodelist 'n[1-2]' sh -c 'assay run -c c.yaml --output-dir "own-$(hostname)"'
     [[ $(ls own-n1/nodes) == n1 ]]
 }
@@ -147,6 +147,15 @@ stop_with() {
     statuses "n1 incomplete, n2 ok, n3 ok, n4 ok"
     printed "disks are full"
     [[ $(on n1 ls /tmp)$(on n2 ls /tmp) != *assay-????* ]]
+}
+
+@test "a run under Slurm is resumed on its own nodes, after the allocation has ended" {
+    write_config "cpu-stream: {$quick, modes: [{name: local, prefix: '[ ! -e $PWD/\$(hostname) ] || kill \$PPID;'}]}"
+    touch n2
+    run -3 salloc --nodes 3 assay run -c c.yaml --output-dir out
+    rm n2
+    run -0 assay run --resume out
+    statuses "n1 ok, n2 ok, n3 ok"
 }
 
 @test "mpirun can be the launcher" {

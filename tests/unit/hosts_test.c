@@ -79,15 +79,22 @@ TEST(a_host_beats_its_group_and_a_group_its_parent) {
         expected);
 }
 
+TEST(a_port_is_a_setting_of_a_host_in_several_groups) {
+    assert_string_equal(
+        inventory("a:22 ansible_host=x\nb\nc:1\nc:2\n[gpu]\na\nb:23\n[other]\nb:23\n"),
+        "x:22 b:23 c:1 c:2");
+    assert_string_equal(inventory("n[:1] ansible_user='CORP\\bob'\n"), "CORP\\bob@n0 CORP\\bob@n1");
+}
+
 TEST(a_plain_list_reads_the_same_however_it_is_saved) {
     static const char *const forms[] = {"a\nb\nc",
-                                        "\xef\xbb\xbf"
-                                        "a\r\nb\r\n\r\nc\r\n",
+                                        "\357\273\277a\r\nb\r\n\r\nc\r\n",
                                         "a\rb\rc\r",
                                         "a, b, c\n",
                                         "a b\tc\nA\n",
                                         "# ours\na slots=8\nb slots=8\nc slots=8\n",
                                         "- a\n- b\n- c\n",
+                                        "a ; spare node\nb\nc\n",
                                         "[ALL]\n a\n b \nc\n"};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         assert_string_equal(inventory(forms[i]), "a b c");
@@ -98,6 +105,9 @@ TEST(what_cannot_be_read_is_refused_with_its_cause) {
         {"", "no host is named"},
         {"a\n[x:var]\n", ":2: a section is"},
         {"[x]\na\n[x:children]\ny\n[y:children]\nx\n", "contains itself"},
+        {"[gpu]\na\n[gpus:vars]\nansible_port=2\n", "no section [gpus]"},
+        {"[gpu]\na\n[x:children]\ngpus\n", "no section [gpus]"},
+        {"n1 ansible_host=x1\nN1 ansible_host=x2\n", "letter case"},
         {"a ansible_user = me\n", "no spaces around"},
         {"a ansible_user='{{ me }}'\n", "template"},
         {"a ansible_connection=winrm\n", "neither ssh nor local"},
@@ -167,6 +177,7 @@ TEST(topo_aware_pairs_by_the_cables_between_hosts) {
 
 RUN_TESTS(CASE(ranges_expand_in_both_forms), CASE(a_range_has_as_many_hosts_as_its_ends_say),
           CASE(a_host_beats_its_group_and_a_group_its_parent),
+          CASE(a_port_is_a_setting_of_a_host_in_several_groups),
           CASE(a_plain_list_reads_the_same_however_it_is_saved),
           CASE(what_cannot_be_read_is_refused_with_its_cause),
           CASE(patterns_give_superbenchs_groups),
