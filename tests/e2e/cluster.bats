@@ -126,6 +126,16 @@ plays() {
     [[ $(said) == "n1 2,n2 0,n3 0,n3 2" ]]
 }
 
+@test "hosts beyond the limit on open files do not stall a mode that spans them" {
+    mkdir bin
+    printf '%s\n' '#!/bin/sh' 'for word; do case $word in --bcast*) exit 1 ;; --nodelist=*) host=${word#*=} ;; esac; done' \
+        "exec ssh -- \$host \"exec sh -c '\$word'\"" >bin/srun
+    chmod +x bin/srun
+    in_mode 'name: torch.distributed, proc_num: 1' '$WORLD_SIZE'
+    PATH=$PWD/bin:$PATH run -3 prlimit --nofile=73 assay run -c c.yaml -l 'n[1-4]' --launcher slurm
+    printed "n4: the limit on open files"
+}
+
 @test "nodes wait for each other only where a benchmark spans them" {
     write_config "kernel-launch: {enable: true, parameters: {num_steps: 5},
         modes: [{name: local, prefix: 'eval \$FIRST;'}, {name: local, prefix: 'touch $PWD/passed.\$ASSAY_NODE_NAME;'}]}"
