@@ -114,7 +114,7 @@ stop_with() {
     wait $! || true
     eventually ours_are_gone
     find out -name '*.json*' ! -name '*.part' -exec jq -e . {} + >/dev/null
-    [[ $(on n1 ls /tmp) != *assay-????* ]]
+    [[ ! $(on n1 ls /tmp) =~ assay-[0-9a-f]{16} ]]
 }
 
 @test "after Ctrl-C no worker remains, and the verdict says so" {
@@ -146,7 +146,7 @@ stop_with() {
     HOME=/var/tmp/home run -3 salloc --nodes 4 assay run -c c.yaml --output-dir out
     statuses "n1 incomplete, n2 ok, n3 ok, n4 ok"
     printed "disks are full"
-    [[ $(on n1 ls /tmp)$(on n2 ls /tmp) != *assay-????* ]]
+    [[ ! $(on n1 ls /tmp; on n2 ls /tmp) =~ assay-[0-9a-f]{16} ]]
 }
 
 @test "a run under Slurm is resumed on its own nodes, after the allocation has ended" {
