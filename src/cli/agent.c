@@ -51,7 +51,8 @@ static int enter_container(struct call *call, struct uplink *uplink, const char 
     if (status == 0)
         return EXIT_FIT;
     FAIL(&call->error, "its container failed: %s ended with status %d", command.items[0], status);
-    return refuse(call);
+    call->refused = true; // in silence, so that the engine has the last word
+    return EXIT_REFUSED;
 }
 
 static int carry_out(struct call *call, const json_object *request) {

@@ -125,7 +125,12 @@ static void arrive(struct campaign *campaign, struct outpost *outpost, const jso
 static void end(struct campaign *campaign, struct outpost *outpost, const json_object *ending) {
     const char *refusal = json_object_get_string(json_object_object_get(ending, "refusal"));
     if (refusal) {
-        outpost_lose(campaign, outpost, arena_printf(campaign->arena, "%.1000s", refusal));
+        const char *said = outpost->link->only && !strstr(outpost->link->last_words, "assay: ")
+                               ? outpost->link->last_words
+                               : "";
+        outpost_lose(
+            campaign, outpost,
+            arena_printf(campaign->arena, "%.1000s%s%s", refusal, *said ? ": " : "", said));
         return;
     }
     outpost->status = (int)json_integer_at(ending, "status");

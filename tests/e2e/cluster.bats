@@ -174,6 +174,8 @@ plays() {
     [[ $output != *sesame* && $output != *privileged* && $(grep -c pull <<<"$output") == 1 ]]
     run -3 assay deploy -l a -i absent
     printed "manifest unknown"
+    run -3 assay run -c c.yaml -l a -i broken
+    printed "its container failed" "no runtime"
 }
 
 @test "Kubernetes gets a Job for each node, whose pods print what the result commands read" {
@@ -212,9 +214,7 @@ plays() {
     mkfifo stuck
     run -3 assay check -l a --level quick --state stuck --host-timeout 1
     printed "it hangs"
-    run -0 assay run -c c.yaml -l a --output-dir out
-    echo "exec sh -c \"\$(printf %s \"\$3\" | sed 's|/var/tmp/assay|$HOSTS/assay|')\" > >(sed -u '/\"end\"/s/\"status\":0/\"status\":3/')" >"$HOSTS/filter"
-    echo "exec bash $HOSTS/filter \"\$@\"" >"$HOSTS/a"
+    echo "$BUILD/assay agent | sed -u '/\"end\"/s/\"status\":0/\"status\":3/'; exit" >"$HOSTS/a"
     run -3 assay run -c c.yaml -l a
     printed "did not do all that was asked"
 }
