@@ -20,7 +20,7 @@ measure() {
         while read -r line; do [[ $line != VmHWM* ]] || peak=${line//[^0-9]/}; done 2>/dev/null </proc/$!/status || true
         sleep 0.01
     done
-    wait $! || tail -3 errors last >&2
+    wait $! || tail -n 3 errors last >&2
     jq -nr "[($EPOCHREALTIME - $start) * 100, $ticks * 100 / $(getconf CLK_TCK) | round / 100] + [$peak / 1000 | round] | join(\" | \")"
 }
 
@@ -60,17 +60,17 @@ section_simulated() {
     printf '#!/bin/sh\n"%s" agent | tee recording\n' "$BUILD/assay" >bin/ssh
     chmod +x bin/ssh
     PATH=$work/bin:$PATH
-    "$BUILD/assay" check -l recorded --level "$level" --only-show-errors >/dev/null || true
+    "$BUILD/assay" check -l recorded --level "$level" --only-show-errors --output-dir first >/dev/null || true
     sed -i 1d recording
     cat >bin/ssh <<END
 #!/bin/sh
 while [ "\$1" != -- ]; do shift; done
 echo '{"assay":1,"hello":{"node":"'\$2'"}}'
 sleep $((hosts / 100))
-exec cat recording
+exec sed "s/$(jq -r .id first/run.json)/\$(grep -m1 '"id"' out/run.json | cut -d'"' -f4)/g" recording
 END
     echo "| $hosts simulated hosts, $level check, $(grep -c '"file"' recording) files and $(du -k recording | cut -f1) KB each |" \
-        "$(measure check -l "n[1-$hosts]" --level "$level" --host-timeout 600) |"
+        "$(measure check -l "n[1-$hosts]" --level "$level" --host-timeout 600 --output-dir out) |"
 }
 
 echo "| Run | Seconds | Controller's CPU seconds | MB |"

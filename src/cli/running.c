@@ -114,7 +114,8 @@ void save_verdict(struct call *call, struct runner *runner, struct node_verdict 
     directory_send_logs(runner->directory);
     bool saved =
         directory_save_summary(runner->directory, &runner->plan, error) &&
-        directory_put(runner->directory, "verdict.json", json_line(own), PLACE_OVER, error);
+        directory_put(runner->directory, "verdict.json",
+                      arena_printf(call->arena, "%s\n", json_line(own)), PLACE_OVER, error);
     if (call->assignment) {
         FOR_EACH (omission, verdict->not_checked)
             call->assignment->incomplete |= omission->planned;

@@ -186,6 +186,10 @@ static void hear_line(struct link *link, struct outpost *outpost, const char *li
         (!message || *line != '{'))
         outpost->chatter =
             arena_printf(campaign->arena, "%.*s", (int)MIN(strcspn(line, "{\r"), 100), line);
+    json_object *file = json_object_object_get(message, "file");
+    const char *text = json_object_is_type(file, json_type_object) ? strstr(line, "}\t") : NULL;
+    if (text)
+        json_put_text(file, "text", arena_printf(&scope, "%s\n", text + 2));
     if (message)
         hear(campaign, outpost, message);
     else if (before != OUTPOST_CONNECTING && before < OUTPOST_DONE &&

@@ -86,8 +86,7 @@ bool directory_put(const struct directory *directory, const char *path, const ch
     json_object *file = json_object_new_object();
     json_put_text(file, "path", path);
     json_put_integer(file, "placing", placing);
-    json_put_text(file, "text", text);
-    uplink_send(directory->uplink, "file", file);
+    uplink_send_file(directory->uplink, file, text);
     return true;
 }
 

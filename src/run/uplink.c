@@ -27,9 +27,7 @@ struct uplink {
     FILE *_Atomic heir; // the program that has the line now
 };
 
-void uplink_send(struct uplink *uplink, const char *kind, json_object *body) {
-    struct arena scope = {0};
-    const char *line = message_line(&scope, kind, body);
+static void send_line(struct uplink *uplink, const char *line) {
     pthread_mutex_lock(&uplink->sending);
     for (size_t left = strlen(line) - 1, length; uplink->node && left;
          left -= length, line += length) {
@@ -42,6 +40,22 @@ void uplink_send(struct uplink *uplink, const char *kind, json_object *body) {
         fputs(line, uplink->out);
     fflush(uplink->out);
     pthread_mutex_unlock(&uplink->sending);
+}
+
+void uplink_send(struct uplink *uplink, const char *kind, json_object *body) {
+    struct arena scope = {0};
+    send_line(uplink, message_line(&scope, kind, body));
+    arena_release(&scope);
+}
+
+void uplink_send_file(struct uplink *uplink, json_object *file, const char *text) {
+    struct arena scope = {0};
+    bool is_one_line = text_equal(text + strcspn(text, "\r\n"), "\n");
+    json_put_text(file, "text", is_one_line ? NULL : text);
+    const char *line = message_line(&scope, "file", file);
+    send_line(uplink, is_one_line
+                          ? arena_printf(&scope, "%.*s\t%s", (int)strlen(line) - 1, line, text)
+                          : line);
     arena_release(&scope);
 }
 
