@@ -44,6 +44,7 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(commands OBJECT ${command_sources})
 
 include(cmake/kernels.cmake)
+include(cmake/mpi.cmake)
 
 add_executable(assay)
 target_link_libraries(assay core commands kernel_image)

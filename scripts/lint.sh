@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 shopt -s globstar nullglob
 
 echo "clang-format"
-clang-format --dry-run --Werror {src,tests}/**/*.{c,h,cu,cuh}
+clang-format --dry-run --Werror {src,modules,tests}/**/*.{c,h,cu,cuh}
 
 echo "shellcheck"
 shellcheck --external-sources .ci/run tests/doubles/bin/* {scripts,tests,bench}/**/*.{sh,bash,bats}
@@ -29,5 +29,7 @@ fi
 
 echo "clang-tidy"
 clang-tidy --quiet tests/vendor_api_check.c -- "${includes[@]}" 2> >(grep -v 'generated\.$' >&2)
-printf '%s\n' src/**/*.c tests/*/*.c |
+for folder in $(mpicc.openmpi --showme:incdirs); do includes+=(-isystem "$folder"); done
+clang-tidy --quiet modules/*.c tests/mpi/*.c -- -D_GNU_SOURCE "${includes[@]}" 2> >(grep -v 'generated\.$' >&2)
+printf '%s\n' src/**/*.c tests/{doubles,unit}/*.c |
     xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build 2> >(grep -v 'generated\.$' >&2)

@@ -138,6 +138,9 @@ for job; do
         apt_install slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge iproute2 \
             openssh-server openssh-client openssl openmpi-bin mpich
         ;;
+    mpi)
+        apt_install openmpi-bin libopenmpi-dev mpich libmpich-dev
+        ;;
     lint)
         apt_install clang-format clang-tidy shellcheck eslint node-typescript
         has_header nvml.h || fetch_wheels 'nvidia-nvml-dev==13.0.*'

@@ -52,4 +52,5 @@ void print_value(struct call *call, json_object *value, const char *usual_format
 extern const struct command check_command, run_command, exec_command, benchmark_list_command,
     benchmark_parameters_command, benchmark_run_command, version_command, diagnosis_command,
     summary_command, baseline_command, outliers_command, compare_command, report_command,
-    health_command, info_command, monitor_command, selftest_command, burn_command, deploy_command;
+    health_command, info_command, monitor_command, selftest_command, burn_command, deploy_command,
+    coll_command;

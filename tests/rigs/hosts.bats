@@ -158,6 +158,13 @@ stop_with() {
     statuses "n1 ok, n2 ok, n3 ok"
 }
 
+@test "collectives span nodes under srun, and lone ranks are refused" {
+    OMPI_MCA_btl=self,tcp run -0 srun --mpi=pmix --nodes 3 assay coll all --backend mpi -e 64K -f 64 -n 2
+    printed "n1 host memory" "n3 host memory" "# Verdict: ok"
+    run ! srun --mpi=none --nodes 2 assay coll all --backend mpi -e 64
+    [[ $output != *Verdict* ]]
+}
+
 @test "mpirun can be the launcher" {
     forget_copies
     run -0 assay run -c c.yaml -l n1,n2 --launcher mpi --output-dir out
