@@ -154,6 +154,9 @@ static int perform(const struct collective_call *call) {
     case COLLECTIVE_ALL_TO_ALL:
         return MPI_Alltoall(send == receive ? MPI_IN_PLACE : send, count, type, receive, count,
                             type, group);
+    case COLLECTIVE_UNEVEN_ALL_TO_ALL:
+        return MPI_Alltoallv(send, call->uneven[0].counts, call->uneven[0].starts, type, receive,
+                             call->uneven[1].counts, call->uneven[1].starts, type, group);
     case COLLECTIVE_EXCHANGE:
         return send == receive ? MPI_Sendrecv_replace(send, count, type, call->to, 0, call->from, 0,
                                                       group, MPI_STATUS_IGNORE)

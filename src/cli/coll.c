@@ -1,6 +1,7 @@
 // nccl-tests' command line.
 #include <ctype.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -135,6 +136,8 @@ static bool read_settings(struct call *call, bool runs_all) {
                          &settings->root) ||
         settings->root < -1)
         return REFUSE(&call->error, "root: '%.100s' is not a rank", flags->root);
+    if (!traffic_read(call->arena, &settings->traffic, &call->error))
+        return false;
     if (settings->step_factor <= 1 && !settings->step_bytes)
         return REFUSE(&call->error, "stepbytes must be more than 0");
     return settings->least_bytes <= settings->most_bytes ||
@@ -179,15 +182,24 @@ static _Noreturn void abandon(struct call *call) {
     _exit(call->error.kind == ERROR_REFUSED ? EXIT_REFUSED : EXIT_DEFECT);
 }
 
+// `all` leaves out what has no form for these ranks or flags.
+static bool is_wanted(const struct trial *trial, const struct program *program,
+                      const struct program *only) {
+    if (only)
+        return program == only;
+    return program->is_hypercube ? powerof2(trial->world->group.count)
+                                 : !(program_is_uneven(program) && trial->settings.only_in_place);
+}
+
 static int run_programs(struct call *call, struct trial *trial, struct collective_report *report,
                         const struct program *only) {
     text_list failed = {0};
-    for (const struct program *program = programs; program->name; program++) {
-        if (only ? program != only
-                 : program->is_hypercube && !trial_can_run(trial, program, &call->error))
-            continue;
-        if (!trial_can_run(trial, program, &call->error))
+    for (const struct program *program = programs; program->name; program++)
+        if (is_wanted(trial, program, only) && !trial_can_run(trial, program, &call->error))
             abandon(call);
+    for (const struct program *program = programs; program->name; program++) {
+        if (!is_wanted(trial, program, only))
+            continue;
         collective_report_begin(report, program);
         if (!trial_run(trial, program, &call->error))
             abandon(call);

@@ -15,7 +15,13 @@ enum collective {
     COLLECTIVE_GATHER,
     COLLECTIVE_SCATTER,
     COLLECTIVE_ALL_TO_ALL,
+    COLLECTIVE_UNEVEN_ALL_TO_ALL,
     COLLECTIVE_EXCHANGE,
+};
+
+// In elements, by rank. `starts` ends with the total.
+struct uneven_blocks {
+    const int *counts, *starts;
 };
 
 // As in NCCL, a call is in place when the smaller buffer is the rank's own block of the larger.
@@ -26,7 +32,8 @@ struct collective_call {
     enum datum type;
     enum reduction reduction;
     int root;
-    int to, from; // of an exchange
+    int to, from;                       // of an exchange
+    const struct uneven_blocks *uneven; // sent, and received
 };
 
 struct collective_world {

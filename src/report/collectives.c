@@ -97,8 +97,9 @@ static void add_json_row(const struct collective_report *report, const struct ro
     json_put_text(json, "type", datum_names[row->data.type]);
     json_put_text(json, "redop", reduction);
     json_put_text(json, "root", root);
-    for (const struct half *half = halves + report->trial->settings.only_in_place;
-         half < halves + 2; half++) {
+    for (const struct half *half = halves; half < halves + 2; half++) {
+        if (isnan(half->seconds))
+            continue;
         json_object *figures =
             json_put(json, half == halves ? "out_of_place" : "in_place", json_object_new_object());
         json_put_number(figures, "time", 1e6 * half->seconds);
@@ -131,7 +132,7 @@ void collective_report_row(void *context, const struct row *row, const struct ha
         report->cells += !isnan(bus);
         report->bus_total += isnan(bus) ? 0 : bus;
     }
-    report->checked_rows += row->count && !isnan(halves[1].wrong);
+    report->checked_rows += row_bytes(row) && report->trial->settings.checks;
     SAY(report, "%s%s%s\n", line, report->shows_timestamps ? "  " : "",
         report->shows_timestamps ? local_time().text : "");
     if (report->json)

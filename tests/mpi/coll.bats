@@ -25,9 +25,24 @@ rows() {
     for ranks in 1 2 3 4; do
         run -0 on $ranks all -b 8 -e 300K -f 181 -d all -o all -r all -n 1 -u 1
         printed "# Verdict: ok"
-        [[ $(rows | awk '$NF != 0 || $(NF - 4) != 0' | wc -l) == 0 ]]
-        [[ $(rows | wc -l) == $((3 * 12 * (6 * (2 + ranks) + 3 + 3 * ranks + (ranks != 3)))) ]]
+        [[ $(rows | awk '($NF != 0 && $NF != "N/A") || $(NF - 4) != 0' | wc -l) == 0 ]]
+        [[ $(rows | wc -l) == $((3 * 12 * (6 * (2 + ranks) + 4 + 3 * ranks + (ranks != 3)))) ]]
     done
+}
+
+@test "alltoallv follows the distance between ranks, or a matrix" {
+    run -0 on 4 alltoallv -b 1K -e 1K
+    [[ $(rows | awk '{print $1, $2, $9}') == "1008 64 0" ]]
+    printf '\xef\xbb\xbf0, 100, 0\r\n\r\n64, 0, 0\r\n1000, 0, 16\r\n' >matrix
+    export NCCL_TESTS_ALLTOALLV_MATRIX_FILE=matrix NCCL_TESTS_ALLTOALLV_MATRIX_SCALE=2
+    run -0 on 3 alltoallv -b 4K -e 4K
+    [[ $(rows | awk '{print $1, $2, $9}') == "2128 0 0" ]]
+    FAULT=flip:2 run -1 on 3 alltoallv -b 4K -e 4K
+    printed "rank 0 on" "at byte 128" "sent by rank 2"
+    run -2 on 3 alltoallv -b 2K -e 2K
+    run -2 on 4 alltoallv -b 4K -e 4K
+    echo 1 2 >matrix
+    run -2 on 1 alltoallv
 }
 
 @test "MPICH serves too" {

@@ -14,6 +14,8 @@ const struct program programs[] = {
     {"gather", COLLECTIVE_GATHER, .receives_blocks = true, .has_root = true, .bus = BUS_TO_OTHERS},
     {"alltoall", COLLECTIVE_ALL_TO_ALL, .sends_blocks = true, .receives_blocks = true,
      .bus = BUS_TO_OTHERS},
+    {"alltoallv", COLLECTIVE_UNEVEN_ALL_TO_ALL, .sends_blocks = true, .receives_blocks = true,
+     .bus = BUS_TO_OTHERS},
     {"hypercube", COLLECTIVE_ALL_GATHER, .receives_blocks = true, .is_hypercube = true},
     {0},
 };
@@ -35,15 +37,21 @@ size_t row_count_for(const struct row *row, size_t requested_bytes) {
 }
 
 size_t row_bytes(const struct row *row) {
+    if (program_is_uneven(row->program))
+        return row->busiest_bytes;
     return row->count * blocks_of(row) * datum_bytes(row->data.type);
 }
 
 size_t row_sent(const struct row *row) {
+    if (program_is_uneven(row->program))
+        return (size_t)row->uneven[0].starts[row->data.ranks];
     return row->count * (row->program->sends_blocks ? row->data.ranks : 1);
 }
 
 size_t row_received(const struct row *row) {
     enum collective kind = row->program->kind;
+    if (program_is_uneven(row->program))
+        return (size_t)row->uneven[1].starts[row->data.ranks];
     if ((kind == COLLECTIVE_REDUCE || kind == COLLECTIVE_GATHER) && row->rank != row->root)
         return 0;
     return row->count * (row->program->receives_blocks ? row->data.ranks : 1);
@@ -80,7 +88,8 @@ struct collective_call row_call(const struct row *row, char *send, char *receive
                                     row->data.reduction,
                                     row->root,
                                     (row->rank + 1) % ranks,
-                                    (row->rank + ranks - 1) % ranks};
+                                    (row->rank + ranks - 1) % ranks,
+                                    row->uneven};
 }
 
 // A hypercube gathers by swapping all that it has with a neighbour in each dimension.
@@ -103,7 +112,34 @@ bool row_perform(const struct row *row, const struct collective_backend *backend
     return true;
 }
 
+// The block that holds the element, and its place there.
+static struct origin find_block(const struct row *row, const int *starts, size_t index) {
+    size_t low = 0, high = row->data.ranks;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *((size_t)starts[middle] <= index ? &low : &high) = middle;
+    }
+    return (struct origin){(int)low, index - (size_t)starts[low]};
+}
+
+// A receiver does not know where its block lay at the sender, so blocks count from their own
+// starts.
+static size_t uneven_index(int receiver, size_t place) {
+    return ((size_t)receiver << 32) + place;
+}
+
+size_t row_own_index(const struct row *row, size_t index) {
+    if (!program_is_uneven(row->program))
+        return index;
+    struct origin block = find_block(row, row->uneven[0].starts, index);
+    return uneven_index(block.rank, block.index);
+}
+
 struct origin row_origin(const struct row *row, size_t index) {
+    if (program_is_uneven(row->program)) {
+        struct origin block = find_block(row, row->uneven[1].starts, index);
+        return (struct origin){block.rank, uneven_index(row->rank, block.index)};
+    }
     const struct program *program = row->program;
     size_t start = program->sends_blocks ? (size_t)row->rank * row->count : 0;
     int ranks = (int)row->data.ranks;

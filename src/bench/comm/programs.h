@@ -21,10 +21,19 @@ struct row {
     struct exact_case data;
     int rank, root;
     size_t count; // of one block
+
+    // Of alltoallv.
+    struct uneven_blocks uneven[2];
+    size_t busiest_bytes;
 };
 
 static inline bool program_reduces(const struct program *program) {
     return program->kind <= COLLECTIVE_REDUCE_SCATTER;
+}
+
+// It has no form in place.
+static inline bool program_is_uneven(const struct program *program) {
+    return program->kind == COLLECTIVE_UNEVEN_ALL_TO_ALL;
 }
 
 size_t row_count_for(const struct row *row, size_t requested_bytes);
@@ -47,3 +56,5 @@ struct origin {
 };
 
 struct origin row_origin(const struct row *row, size_t index);
+// The `index` of the origin that an element of this rank's input is.
+size_t row_own_index(const struct row *row, size_t index);

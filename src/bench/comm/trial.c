@@ -27,8 +27,25 @@ bool trial_open(struct trial *trial, struct error *error) {
     return true;
 }
 
+static bool can_run_uneven(const struct trial_settings *settings, size_t ranks,
+                           struct error *error) {
+    const struct traffic *traffic = &settings->traffic;
+    if (settings->only_in_place)
+        return REFUSE(error, "alltoallv cannot run in place");
+    if (!traffic->dimension)
+        return true;
+    if (traffic->dimension < ranks)
+        return REFUSE(error, "the matrix is for %zu ranks, and there are %zu", traffic->dimension,
+                      ranks);
+    size_t needed = traffic_busiest(traffic, ranks, 0);
+    return (settings->least_bytes == settings->most_bytes && needed <= settings->most_bytes) ||
+           REFUSE(error, "this matrix needs -b and -e to be equal, and at least %zu", needed);
+}
+
 bool trial_can_run(const struct trial *trial, const struct program *program, struct error *error) {
     size_t ranks = trial->world->group.count;
+    if (program_is_uneven(program))
+        return can_run_uneven(&trial->settings, ranks, error);
     if (program->has_root && trial->settings.root >= (long)ranks)
         return REFUSE(error, "there is no root %ld among %zu ranks", trial->settings.root, ranks);
     return !program->is_hypercube || powerof2(ranks) ||
@@ -144,7 +161,8 @@ static bool run_row(struct trial *trial, struct row *row, struct error *error) {
              datum_names[row->data.type], program_reduces(row->program) ? " by " : "",
              program_reduces(row->program) ? reduction_names[row->data.reduction] : "");
     trial->world->doing = doing;
-    for (size_t in_place = trial->settings.only_in_place; in_place < COUNT_OF(halves); in_place++)
+    for (size_t in_place = trial->settings.only_in_place;
+         in_place < COUNT_OF(halves) - program_is_uneven(row->program); in_place++)
         if (!time_calls(trial, row, in_place, &halves[in_place].seconds, error) ||
             !check(trial, row, in_place, &halves[in_place].wrong, error) ||
             !pool(trial, &halves[in_place], error))
@@ -153,14 +171,28 @@ static bool run_row(struct trial *trial, struct row *row, struct error *error) {
     return true;
 }
 
+static void size_row(struct arena *scope, const struct traffic *traffic, struct row *row,
+                     size_t bytes) {
+    row->count = row_count_for(row, bytes);
+    if (!program_is_uneven(row->program))
+        return;
+    size_t size = datum_bytes(row->data.type), total = row->count * row->data.ranks * size;
+    row->count = traffic->dimension ? 0 : row->count;
+    row->busiest_bytes = traffic_busiest(traffic, row->data.ranks, total);
+    traffic_lay_out(scope, traffic, (size_t)row->rank, row->data.ranks, total, size, row->uneven);
+}
+
 static bool run_sizes(struct trial *trial, struct row *row, struct error *error) {
     const struct trial_settings *settings = &trial->settings;
     for (long cycle = 0; !settings->cycles || cycle < settings->cycles; cycle++) {
         for (size_t bytes = settings->least_bytes; bytes <= settings->most_bytes;
              bytes = settings->step_factor > 1 ? MAX(bytes * (size_t)settings->step_factor, 1)
                                                : bytes + settings->step_bytes) {
-            row->count = row_count_for(row, bytes);
-            if (!run_row(trial, row, error))
+            struct arena scope = {0};
+            size_row(&scope, &settings->traffic, row, bytes);
+            bool has_run = run_row(trial, row, error);
+            arena_release(&scope);
+            if (!has_run)
                 return false;
         }
     }

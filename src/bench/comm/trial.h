@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/comm/programs.h"
+#include "bench/comm/traffic.h"
 #include "bench/comm/world.h"
 
 struct trial_settings {
@@ -12,6 +13,7 @@ struct trial_settings {
     enum reduction reduction; // REDUCTIONS for all
     long root;                // -1 for all
     bool only_in_place;
+    struct traffic traffic;
 };
 
 struct half {

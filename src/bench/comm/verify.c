@@ -15,7 +15,7 @@ void verify_prepare(const struct row *row, const struct collective_call *call) {
     for (size_t i = 0, count = row_sent(row); i < count; i++)
         datum_store(call->type, call->send, i,
                     reduces ? exact_input(&row->data, (uint64_t)row->rank, i)
-                            : exact_copied(&row->data, (uint64_t)row->rank, i));
+                            : exact_copied(&row->data, (uint64_t)row->rank, row_own_index(row, i)));
 }
 
 // Whether the rank's part is just what each of these elements lacks.
