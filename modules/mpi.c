@@ -86,17 +86,22 @@ static MPI_Op operation_of(const struct collective_call *call) {
                                              : MPI_SUM;
 }
 
-static void *doubled(const struct collective_call *call, size_t count) {
-    if (count * datum_bytes(call->type) >= scaled_bytes) {
+static void *scratch(size_t bytes) {
+    if (bytes >= scaled_bytes) {
         free(scaled);
-        scaled_bytes = count * datum_bytes(call->type) + 1;
+        scaled_bytes = bytes + 1;
         scaled = malloc(scaled_bytes);
     }
-    for (size_t i = 0; scaled && i < count; i++) {
-        uint64_t code = datum_load(call->type, call->send, i);
-        datum_store(call->type, scaled, i, datum_combine(call->type, REDUCE_SUM, code, code));
-    }
     return scaled;
+}
+
+static void *doubled(const struct collective_call *call, size_t count, bool in_place) {
+    void *result = in_place ? call->send : scratch(count * datum_bytes(call->type));
+    for (size_t i = 0; result && i < count; i++) {
+        uint64_t code = datum_load(call->type, call->send, i);
+        datum_store(call->type, result, i, datum_combine(call->type, REDUCE_SUM, code, code));
+    }
+    return result;
 }
 
 static int reduce(const struct collective_call *call) {
@@ -104,13 +109,14 @@ static int reduce(const struct collective_call *call) {
          receives = call->kind != COLLECTIVE_REDUCE || rank == call->root;
     size_t bytes = call->count * datum_bytes(call->type);
     int count = (int)call->count, code = MPI_SUCCESS;
+    bool in_place =
+        receives && (char *)call->send + (scatters ? (size_t)rank * bytes : 0) == call->receive;
     void *send = call->reduction == REDUCE_SCALED_SUM && rank % 2
-                     ? doubled(call, call->count * (size_t)(scatters ? ranks : 1))
+                     ? doubled(call, call->count * (size_t)(scatters ? ranks : 1), in_place)
                      : call->send;
     if (!send)
         return MPI_ERR_NO_MEM;
-    bool in_place =
-        receives && (char *)send + (scatters ? (size_t)rank * bytes : 0) == call->receive;
+
     const void *from = in_place ? MPI_IN_PLACE : send;
     void *to = in_place ? send : call->receive;
     current = call;
@@ -180,28 +186,58 @@ static bool barrier(struct error *error) {
     return succeeded(MPI_Barrier(MPI_COMM_WORLD), error);
 }
 
-// Both the first rank and the last listen, in case one of them is the silent one.
-static bool call_roll(long step, long *steps, double seconds) {
-    static long told;
-    static MPI_Request sendings[2];
+enum { TAG_QUESTION, TAG_ANSWER };
+
+// It never waits, as the other rank may have stopped.
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Request_free
+static void post(const void *data, size_t bytes, int to, int tag) {
+    MPI_Request request;
+    if (MPI_Isend(data, (int)bytes, MPI_BYTE, to, tag, roll, &request) == MPI_SUCCESS)
+        MPI_Request_free(&request);
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
+// The sender, or -1 if nothing has come.
+static int take(void *data, size_t bytes, int tag) {
+    MPI_Status status;
+    int has_come = 0;
+    if (roll != MPI_COMM_NULL)
+        MPI_Iprobe(MPI_ANY_SOURCE, tag, roll, &has_come, &status);
+    if (!has_come)
+        return -1;
+    MPI_Recv(data, (int)bytes, MPI_BYTE, status.MPI_SOURCE, tag, roll, MPI_STATUS_IGNORE);
+    return status.MPI_SOURCE;
+}
+
+static bool answer_roll(struct roll_answer own) {
+    enum { KEPT = 256 }; // until they have gone out
+    static struct roll_answer sent[KEPT];
+    static size_t turn;
+    bool was_asked = false;
+    for (int asker; (asker = take(NULL, 0, TAG_QUESTION)) >= 0; was_asked = true) {
+        sent[++turn % KEPT] = own;
+        post(&sent[turn % KEPT], sizeof own, asker, TAG_ANSWER);
+    }
+    return was_asked;
+}
+
+static bool call_roll(struct roll_answer *answers, double seconds) {
+    struct roll_answer answer;
     if (roll == MPI_COMM_NULL)
         return false;
-    told = step;
-    MPI_Isend(&told, 1, MPI_LONG, 0, 0, roll, &sendings[0]);
-    MPI_Isend(&told, 1, MPI_LONG, place.ranks - 1, 0, roll, &sendings[1]);
-    bool first_spoke = false;
+    while (take(&answer, sizeof answer, TAG_ANSWER) >= 0)
+        continue; // late for an earlier roll
+    for (int other = 0; other < place.ranks; other++)
+        post(NULL, 0, other, TAG_QUESTION);
     for (double end = clock_seconds() + seconds; clock_seconds() < end;) {
-        MPI_Status status;
-        int has_come = 0;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, roll, &has_come, &status);
-        if (has_come)
-            MPI_Recv(&steps[status.MPI_SOURCE], 1, MPI_LONG, status.MPI_SOURCE, 0, roll,
-                     MPI_STATUS_IGNORE);
+        answer_roll(answers[place.rank]);
+        int from = take(&answer, sizeof answer, TAG_ANSWER);
+        if (from >= 0)
+            answers[from] = answer;
         else
             clock_sleep(0.001);
-        first_spoke |= has_come && status.MPI_SOURCE == 0;
     }
-    return place.rank == 0 || (place.rank == place.ranks - 1 && !first_spoke);
+    return true;
 }
 
 static void close_world(void) {
@@ -210,5 +246,5 @@ static void close_world(void) {
 }
 
 const struct collective_backend assay_mpi = {
-    COLLECTIVE_INTERFACE, open_world, join_group, make_call, share, barrier, call_roll,
-    close_world};
+    COLLECTIVE_INTERFACE, open_world, join_group, make_call, share, barrier,
+    answer_roll,          call_roll,  close_world};

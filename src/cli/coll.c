@@ -95,8 +95,7 @@ static const char *const *gpu_flag_named(const char *word) {
 static void rewrite_words(struct call *call, text_list *words) {
     text_list apart = {0}, kept = {0};
     FOR_EACH (word, *words) {
-        const char *text =
-            text_starts_with(*word, "fp8_e") ? arena_printf(call->arena, "f8%s", *word + 4) : *word;
+        const char *text = *word;
         int length = (int)(*text == '-' && isalpha((unsigned char)text[1]) ? 2
                            : text_starts_with(text, "--")                  ? strcspn(text, "=")
                                                                            : strlen(text));
@@ -105,7 +104,11 @@ static void rewrite_words(struct call *call, text_list *words) {
     }
     for (size_t i = 0; i < apart.count; i++) {
         const char *const *flag = gpu_flag_named(apart.items[i]);
-        if (!flag)
+        if (i && text_starts_with(apart.items[i], "fp8_") &&
+            (text_equal(apart.items[i - 1], "-d") || text_starts_with(apart.items[i - 1], "--d")))
+            LIST_ADD(call->arena, kept,
+                     arena_printf(call->arena, "f8%s", apart.items[i] + 4)); // rccl-tests' name
+        else if (!flag)
             LIST_ADD(call->arena, kept, apart.items[i]);
         else if (++i == apart.count || !text_equal(apart.items[i], flag[2]))
             REFUSE(&call->error, "%s (%s) can only be %s with the mpi backend", flag[0], flag[1],
@@ -193,7 +196,7 @@ static bool is_wanted(const struct trial *trial, const struct program *program,
 
 static int run_programs(struct call *call, struct trial *trial, struct collective_report *report,
                         const struct program *only) {
-    text_list failed = {0};
+    text_list failed = {0}, unchecked = {0};
     for (const struct program *program = programs; program->name; program++)
         if (is_wanted(trial, program, only) && !trial_can_run(trial, program, &call->error))
             abandon(call);
@@ -205,14 +208,16 @@ static int run_programs(struct call *call, struct trial *trial, struct collectiv
             abandon(call);
         if (!collective_report_end(report, program))
             LIST_ADD(call->arena, failed, program->name);
+        if (!report->checked_rows || trial->world->group.count == 1)
+            LIST_ADD(call->arena, unchecked, program->name);
     }
     if (!only && report->out)
         fprintf(report->out, "# Verdict: %s%s\n",
-                failed.count           ? "defective: "
-                : report->checked_rows ? "ok"
-                                       : "incomplete: no data was checked",
-                text_join(call->arena, &failed, ", "));
-    return failed.count ? EXIT_DEFECT : only || report->checked_rows ? EXIT_FIT : EXIT_INCOMPLETE;
+                failed.count      ? "defective: "
+                : unchecked.count ? "incomplete: no data between ranks was checked in "
+                                  : "ok",
+                text_join(call->arena, failed.count ? &failed : &unchecked, ", "));
+    return failed.count ? EXIT_DEFECT : only || !unchecked.count ? EXIT_FIT : EXIT_INCOMPLETE;
 }
 
 static int run_coll(struct call *call) {

@@ -41,6 +41,11 @@ struct collective_world {
     char library[100];
 };
 
+struct roll_answer {
+    long step;   // from 1
+    double idle; // seconds since it last made progress
+};
+
 // Only `call` is within a group. The rest span the world.
 struct collective_backend {
     int interface;
@@ -50,9 +55,11 @@ struct collective_backend {
     // Gives each rank every rank's bytes.
     bool (*share)(const void *own, void *all, size_t bytes, struct error *error);
     bool (*barrier)(struct error *error);
-    // From another thread, while a call hangs. Each rank tells its step. True on the one rank that
-    // is to report; those that stay silent keep their place in `steps`.
-    bool (*call_roll)(long step, long *steps, double seconds);
+    // These two are for another thread. The first is true if anyone has asked. The second leaves
+    // the
+    // answers of silent ranks as they were, and is false if the library allows no roll call.
+    bool (*answer_roll)(struct roll_answer own);
+    bool (*call_roll)(struct roll_answer *answers, double seconds);
     void (*close)(void);
 };
 

@@ -36,6 +36,8 @@ static void begin_json(const struct collective_report *report) {
     json_put_integer(config, "iterations", settings->iterations);
     json_put_integer(config, "aggregated_iterations", settings->aggregated);
     json_put_integer(config, "validation", settings->checks);
+    json_put_integer(config, "graph", 0);
+    json_put_text(config, "blocking_collectives", settings->blocking ? "true" : "false");
     json_object *devices = json_put(config, "devices", json_object_new_array());
     for (int rank = 0; rank < world->place.ranks; rank++) {
         json_object *device = json_append(devices, json_object_new_object());
@@ -45,13 +47,14 @@ static void begin_json(const struct collective_report *report) {
         json_put_text(device, "hostname", world->members[rank].host);
     }
     json_put(json, "results", json_object_new_array());
+    json_put(json, "errors", json_object_new_array());
 }
 
 void collective_report_begin(struct collective_report *report, const struct program *program) {
     const struct trial_settings *settings = &report->trial->settings;
     const struct world *world = report->trial->world;
     bool multiplies = settings->step_factor > 1;
-    report->failed_checks = report->cells = 0;
+    report->failed_checks = report->checked_rows = report->cells = 0;
     report->bus_total = 0;
     SAY(report, "# assay version " ASSAY_VERSION " on %s\n# Collective test starting: %s_perf\n",
         world->place.library, program->name);
@@ -128,7 +131,7 @@ void collective_report_row(void *context, const struct row *row, const struct ha
             &scope, "%s  %7s  %6s  %6s  %6s", line, cell(1e6 * half->seconds, 7).text,
             cell(row_algorithm_bandwidth(row, half->seconds), 6).text, cell(bus, 6).text,
             isnan(half->wrong) ? "N/A" : arena_printf(&scope, "%g", half->wrong));
-        report->failed_checks += half->wrong > 0;
+        report->failed_checks += (long)half->failed;
         report->cells += !isnan(bus);
         report->bus_total += isnan(bus) ? 0 : bus;
     }

@@ -23,8 +23,7 @@ rows() {
 
 @test "every collective, type, reduction and root verifies on 1 to 4 ranks" {
     for ranks in 1 2 3 4; do
-        run -0 on $ranks all -b 8 -e 300K -f 181 -d all -o all -r all -n 1 -u 1
-        printed "# Verdict: ok"
+        run "-$((ranks > 1 ? 0 : 3))" on $ranks all -b 8 -e 300K -f 181 -d all -o all -r all -n 1 -u 1
         [[ $(rows | awk '($NF != 0 && $NF != "N/A") || $(NF - 4) != 0' | wc -l) == 0 ]]
         [[ $(rows | wc -l) == $((3 * 12 * (6 * (2 + ranks) + 4 + 3 * ranks + (ranks != 3)))) ]]
     done
@@ -59,16 +58,20 @@ rows() {
 
 @test "a rank whose part is missing is named" {
     FAULT=absent:1 run -1 on 3 all_reduce -b 4K -e 4K
-    printed "the part of rank 1 on"
+    printed "the part of rank 1 on" "Out of bounds values : 6 FAILED"
 }
 
 @test "a rank that is stopped, stuck or killed is named" {
-    FAULT=stop:0 run -1 on 3 all_reduce -b 4K -e 4K -T 2
-    printed "no progress for 2 s in all_reduce of 4096 bytes" "no answer (1 of 3): rank 0 on"
+    FAULT='stop:0 stop:3' run -1 on 4 all_reduce -b 4K -e 4K -T 2
+    printed "no progress for 2 s in all_reduce of 4096 bytes" "no answer (2 of 4): rank 0 on" ", rank 3 on"
     FAULT=stall:1 run -1 on 3 all_reduce -b 4K -e 4K -T 2
     printed "furthest behind (1 of 3): rank 1 on"
     FAULT=kill:2 run ! on 3 all_reduce -b 4K -e 4K
     printed "rank 2"
+}
+
+@test "ranks that wait for a slow group do not call it hung" {
+    FAULT=slow:3 NCCL_TESTS_SPLIT='DIV 2' run -0 on 4 all_reduce -b 4K -e 4K -O 0 -n 30 -T 2
 }
 
 @test "set-up has a deadline too" {
@@ -90,6 +93,8 @@ rows() {
     holds out.json.0 '.average_bus_bandwidth.okay == "false" and .out_of_bounds.okay == "true"'
     NCCL_TESTS_SPLIT='MOD 2' run -2 on 3 all_reduce
     run -3 on 2 all -e 64 -c 0
+    run -3 on 3 all -e 32 --datatype=fp8_e4m3
+    printed "checked in reduce_scatter, all_gather"
 }
 
 @test "junk is refused, not defaulted" {

@@ -1,4 +1,4 @@
-// Preloaded into real MPI ranks. FAULT is "<kind>:<rank>".
+// Preloaded into real MPI ranks. FAULT lists words "<kind>:<rank>".
 #include <mpi.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -13,13 +13,15 @@ static bool has_fault(const char *kind) {
     const char *fault = getenv("FAULT");
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     snprintf(own, sizeof own, "%s:%d", kind, rank);
-    return fault && strcmp(fault, own) == 0;
+    return fault && strstr(fault, own);
 }
 
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm) {
     if (has_fault("stop"))
         raise(SIGSTOP);
+    if (has_fault("slow"))
+        usleep(200000);
     if (has_fault("kill"))
         raise(SIGKILL);
     if (has_fault("absent"))

@@ -4,18 +4,24 @@
 #include "bench/comm/world.h"
 #include "unit.h"
 
-// Rounding would pass unseen if it happened to cancel, so each step is also held against doubles.
+// Rounding would pass unseen if it happened to cancel, so each step is also held against a wider
+// type.
 static uint64_t combined(const struct exact_case *data, uint64_t a, uint64_t b) {
     uint64_t result = datum_combine(data->type, data->reduction, a, b);
     if (datum_is_float(data->type)) {
-        long double x = datum_decode(data->type, a), y = datum_decode(data->type, b);
+        long double x = (long double)datum_decode(data->type, a),
+                    y = (long double)datum_decode(data->type, b);
         long double truth = data->reduction == REDUCE_PRODUCT ? x * y
                             : data->reduction == REDUCE_MAX   ? fmaxl(x, y)
                             : data->reduction == REDUCE_MIN   ? fminl(x, y)
                                                               : x + y;
-        assert_true(datum_decode(data->type, result) == truth);
+        assert_true((long double)datum_decode(data->type, result) == truth);
     }
     return result;
+}
+
+static bool divides_first(const struct exact_case *data) {
+    return data->reduction == REDUCE_AVERAGE && datum_is_float(data->type) && data->scales_first;
 }
 
 // As a library may scale it: by a factor that was itself rounded, where the type can hold that.
@@ -23,7 +29,7 @@ static uint64_t scaled_input(const struct exact_case *data, uint64_t rank, uint6
     uint64_t input = exact_input(data, rank, index);
     if (data->reduction == REDUCE_SCALED_SUM && rank % 2)
         return combined(data, input, input);
-    if (data->reduction != REDUCE_AVERAGE || !datum_is_float(data->type))
+    if (!divides_first(data))
         return input;
     double factor = 1 / (double)data->ranks;
     if (datum_encode(data->type, factor) >= datum_in_binade(data->type, 1, 0))
@@ -42,7 +48,7 @@ static void assert_exact(const struct exact_case *data, uint64_t *parts) {
         uint64_t *other = &parts[index % 2 ? random_below(left - 1) : 0];
         *other = combined(data, *other, taken);
     }
-    uint64_t found = data->reduction == REDUCE_AVERAGE && !datum_is_float(data->type)
+    uint64_t found = data->reduction == REDUCE_AVERAGE && !divides_first(data)
                          ? datum_divide(data->type, *parts, data->ranks)
                          : *parts;
     assert_in_range(found - exact_result(data, index) + exact_tolerance(data), 0,
@@ -56,7 +62,8 @@ TEST(reductions_are_exact_in_any_order_and_grouping) {
         for (enum reduction reduction = 0; reduction < REDUCTIONS; reduction++)
             for (const uint64_t *ranks = sizes; ranks < sizes + COUNT_OF(sizes); ranks++)
                 for (uint64_t tries = 2 + 2000 / *ranks; tries > 0; tries--)
-                    assert_exact(&(struct exact_case){type, reduction, *ranks, random_below(1000)},
+                    assert_exact(&(struct exact_case){type, reduction, *ranks, random_below(1000),
+                                                      tries % 2},
                                  parts);
 }
 
@@ -88,7 +95,7 @@ static void *reduced_without(const struct row *row, uint64_t absent) {
 TEST(a_missing_rank_and_a_flipped_bit_are_seen_in_every_reduction) {
     for (enum datum type = 0; type < DATA; type++) {
         for (enum reduction reduction = 0; reduction < REDUCTIONS; reduction++) {
-            struct row row = {programs, {type, reduction, RANKS, 7}, .count = ELEMENTS};
+            struct row row = {programs, {type, reduction, RANKS, 7, true}, .count = ELEMENTS};
             uint64_t absent = random_below(RANKS), place = random_below(ELEMENTS);
             struct mistakes mistakes = verify_result(&row, reduced_without(&row, absent));
             assert_true(mistakes.count > ELEMENTS / RANKS / 2);

@@ -13,14 +13,16 @@ bool trial_open(struct trial *trial, struct error *error) {
     struct trial_settings *settings = &trial->settings;
     size_t ranks = (size_t)trial->world->place.ranks, room = INT_MAX; // MPI counts in an int
     for (size_t rank = 0; rank < ranks; rank++) // two buffers, and the library's own copies
-        room = MIN(room, trial->world->members[rank].spare_bytes / 5);
+        room = MIN(room, trial->world->members[rank].spare_bytes / 4);
     if (settings->least_bytes > room)
         return REFUSE(error, "minbytes is more than the %s that a rank can have",
                       text_of_bytes((double)room).text);
     trial->buffer_bytes = settings->most_bytes = MIN(settings->most_bytes, room);
     for (size_t i = 0; i < COUNT_OF(trial->buffers); i++) {
         size_t bytes = trial->buffer_bytes + 8 * (size_t)settings->misalignment + PAGE;
-        char *memory = memset(NEW_ARRAY(trial->arena, char, bytes), 0, bytes);
+        char *memory = NEW_ARRAY(trial->arena, char, bytes);
+        for (size_t page = 0; page < bytes; page += PAGE, world_pulse++)
+            memory[page] = 1; // so that no timed call faults it in
         trial->buffers[i] = memory + -(uintptr_t)memory % PAGE;
     }
     trial->shared = NEW_ARRAY(trial->arena, struct half, ranks);
@@ -118,9 +120,10 @@ static void complain(const struct trial *trial, const struct row *row, bool in_p
     arena_release(&scope);
 }
 
-static bool check(struct trial *trial, struct row *row, bool in_place, double *wrong,
+static bool check(struct trial *trial, struct row *row, bool in_place, struct half *half,
                   struct error *error) {
-    *wrong = trial->settings.checks ? 0 : (double)NAN;
+    *half = (struct half){half->seconds};
+    half->wrong = trial->settings.checks ? 0 : (double)NAN;
     for (long turn = 0; turn < trial->settings.checks; turn++) {
         struct collective_call call = call_for(trial, row, in_place, 0);
         row->data.seed = ++trial->seed;
@@ -132,7 +135,8 @@ static bool check(struct trial *trial, struct row *row, bool in_place, double *w
         struct mistakes mistakes = verify_result(row, call.receive);
         if (mistakes.count && trial->complaints++ < MOST_COMPLAINTS)
             complain(trial, row, in_place, &mistakes);
-        *wrong += (double)mistakes.count;
+        half->wrong += (double)mistakes.count;
+        half->failed += mistakes.count > 0;
     }
     return true;
 }
@@ -143,12 +147,13 @@ static bool pool(struct trial *trial, struct half *half, struct error *error) {
     if (!trial->world->backend->share(half, trial->shared, sizeof *half, error))
         return false;
     double seconds[] = {trial->shared->seconds, 0, HUGE_VAL, 0}; // as -a numbers them
-    half->wrong = 0;
+    half->wrong = half->failed = 0;
     for (const struct half *each = trial->shared; each < trial->shared + ranks; each++) {
         seconds[1] += each->seconds / ranks;
         seconds[2] = fmin(seconds[2], each->seconds);
         seconds[3] = fmax(seconds[3], each->seconds);
         half->wrong += each->wrong;
+        half->failed += each->failed;
     }
     half->seconds = seconds[trial->settings.average];
     return true;
@@ -156,7 +161,7 @@ static bool pool(struct trial *trial, struct half *half, struct error *error) {
 
 static bool run_row(struct trial *trial, struct row *row, struct error *error) {
     static char doing[100]; // the watcher reads it only when nothing moves
-    struct half halves[2] = {{NAN, NAN}, {NAN, NAN}};
+    struct half halves[2] = {{NAN, 0, NAN}, {NAN, 0, NAN}};
     snprintf(doing, sizeof doing, "%s of %zu bytes of %s%s%s", row->program->name, row_bytes(row),
              datum_names[row->data.type], program_reduces(row->program) ? " by " : "",
              program_reduces(row->program) ? reduction_names[row->data.reduction] : "");
@@ -164,7 +169,7 @@ static bool run_row(struct trial *trial, struct row *row, struct error *error) {
     for (size_t in_place = trial->settings.only_in_place;
          in_place < COUNT_OF(halves) - program_is_uneven(row->program); in_place++)
         if (!time_calls(trial, row, in_place, &halves[in_place].seconds, error) ||
-            !check(trial, row, in_place, &halves[in_place].wrong, error) ||
+            !check(trial, row, in_place, &halves[in_place], error) ||
             !pool(trial, &halves[in_place], error))
             return FAIL_WITHIN(error, "%s", doing);
     trial->take_row(trial->context, row, halves);

@@ -18,6 +18,7 @@ struct trial_settings {
 
 struct half {
     double seconds; // of one call; NaN when it was left out
+    double failed;  // checks, over all ranks
     double wrong;   // elements, over all ranks; NaN when unchecked
 };
 

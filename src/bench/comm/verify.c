@@ -1,8 +1,22 @@
 #include "bench/comm/verify.h"
 
+#include "bench/comm/world.h"
+
 enum { MOST_CLUES = 256 };
 
+static void show_life(size_t index) {
+    if (index % 65536 == 0)
+        world_pulse++;
+}
+
+static bool is_near(const struct row *row, uint64_t found, uint64_t expected) {
+    return found == expected || (program_reduces(row->program) &&
+                                 (found > expected ? found - expected : expected - found) <=
+                                     exact_tolerance(&row->data));
+}
+
 static uint64_t expected_at(const struct row *row, size_t index) {
+    show_life(index);
     struct origin origin = row_origin(row, index);
     return origin.rank < 0 ? exact_result(&row->data, origin.index)
                            : exact_copied(&row->data, (uint64_t)origin.rank, origin.index);
@@ -12,10 +26,12 @@ void verify_prepare(const struct row *row, const struct collective_call *call) {
     bool reduces = program_reduces(row->program);
     for (size_t i = 0, count = row_received(row); i < count; i++)
         datum_store(call->type, call->receive, i, ~expected_at(row, i));
-    for (size_t i = 0, count = row_sent(row); i < count; i++)
+    for (size_t i = 0, count = row_sent(row); i < count; i++) {
+        show_life(i);
         datum_store(call->type, call->send, i,
                     reduces ? exact_input(&row->data, (uint64_t)row->rank, i)
                             : exact_copied(&row->data, (uint64_t)row->rank, row_own_index(row, i)));
+    }
 }
 
 // Whether the rank's part is just what each of these elements lacks.
@@ -26,8 +42,10 @@ static bool explains(const struct row *row, int rank, const void *received, cons
         uint64_t part = exact_part(data, (uint64_t)rank, row_origin(row, *index).index);
         part =
             data->reduction == REDUCE_AVERAGE ? datum_divide(data->type, part, data->ranks) : part;
-        if (datum_combine(data->type, data->reduction, datum_load(data->type, received, *index),
-                          part) != expected_at(row, *index))
+        if (!is_near(row,
+                     datum_combine(data->type, data->reduction,
+                                   datum_load(data->type, received, *index), part),
+                     expected_at(row, *index)))
             return false;
     }
     return true;
@@ -49,10 +67,10 @@ struct mistakes verify_result(const struct row *row, const void *received) {
     enum { LEAST_CLUES = 4 }; // fewer fit some rank by chance
     struct mistakes mistakes = {.source = -1};
     size_t clues[MOST_CLUES];
-    uint64_t tolerance = program_reduces(row->program) ? exact_tolerance(&row->data) : 0;
+
     for (size_t i = 0, count = row_received(row); i < count; i++) {
         uint64_t found = datum_load(row->data.type, received, i), expected = expected_at(row, i);
-        if ((found > expected ? found - expected : expected - found) <= tolerance)
+        if (is_near(row, found, expected))
             continue;
         int source = row_origin(row, i).rank;
         if (!mistakes.count)

@@ -6,26 +6,29 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "node/inventory.h"
+#include "node/topology.h"
 
 static const double roll_seconds = 2, watch_seconds = 0.02;
+
+_Atomic long world_pulse;
 
 const char *world_title(struct arena *arena, const struct world *world, size_t rank) {
     return arena_printf(arena, "rank %zu on %.63s", rank, world->members[rank].host);
 }
 
 // The silent ones, or else those that have come least far.
-static const char *stragglers(struct arena *arena, const struct world *world, const long *steps) {
+static const char *stragglers(struct arena *arena, const struct world *world,
+                              const struct roll_answer *answers) {
     enum { MOST_NAMED = 16 };
     size_t ranks = (size_t)world->place.ranks, count = 0;
     long least = LONG_MAX;
     text_list names = {0};
     for (size_t rank = 0; rank < ranks; rank++)
-        least = steps[rank] < least ? steps[rank] : least;
+        least = answers[rank].step < least ? answers[rank].step : least;
     for (size_t rank = 0; rank < ranks; rank++)
-        if (steps[rank] == least && count++ < MOST_NAMED)
+        if (answers[rank].step == least && count++ < MOST_NAMED)
             LIST_ADD(arena, names, world_title(arena, world, rank));
     if (count == ranks)
         return "every rank is in the same call, so look at the network between them";
@@ -33,30 +36,48 @@ static const char *stragglers(struct arena *arena, const struct world *world, co
                         count, ranks, text_join(arena, &names, ", "));
 }
 
-static void give_up(struct world *world) {
+// Exits, unless some rank is still at work. Returns for how long none has been.
+static double inquire(struct world *world, double idle) {
     struct arena arena = {0};
     const char *why = arena_printf(&arena, "rank %ld on %s waits for ranks that it cannot name",
                                    collective_launched_rank(), node_own_name(&arena));
     if (world->is_known) {
-        long *steps = NEW_ARRAY(&arena, long, (size_t)world->place.ranks);
-        if (world->backend->call_roll(world->step, steps, roll_seconds))
-            why = stragglers(&arena, world, steps);
-        else
-            clock_sleep(2 * roll_seconds); // the report of another rank should end us first
+        struct roll_answer *answers =
+            NEW_ARRAY(&arena, struct roll_answer, (size_t)world->place.ranks);
+        long before = world->step + world_pulse;
+        answers[world->place.rank] = (struct roll_answer){world->step, idle};
+        if (world->backend->call_roll(answers, roll_seconds))
+            why = stragglers(&arena, world, answers);
+        for (int rank = 0; rank < world->place.ranks; rank++)
+            idle = answers[rank].step ? fmin(idle, answers[rank].idle) : idle;
+        idle = world->step + world_pulse == before ? idle : 0;
     }
-    fprintf(stderr, "assay: no progress for %g s in %s; %s\n", world->timeout, world->doing, why);
-    _exit(EXIT_FAILURE);
+    if (idle > world->timeout) {
+        fprintf(stderr, "assay: no progress for %g s in %s; %s\n", world->timeout, world->doing,
+                why);
+        _exit(EXIT_FAILURE);
+    }
+    arena_release(&arena);
+    return idle;
 }
 
-// Counts its own waking time, so that a suspended job is not taken for a hung one.
+// It counts its own waking time, so that a suspended job is not taken for a hung one. Higher ranks
+// wait longer, and one that is asked leaves the matter to the asker, so that few call the roll.
 static void *watch(void *argument) {
     struct world *world = argument;
-    long seen = 0;
-    for (double idle = 0; !world->has_ended; clock_sleep(watch_seconds)) {
-        idle = world->step == seen ? idle + watch_seconds : 0;
-        seen = world->step;
-        if (idle > world->timeout)
-            give_up(world);
+    double patience = world->timeout + log2(1 + (double)collective_launched_rank()) / 2, idle = 0,
+           next_inquiry = patience;
+    for (long seen = 0; !world->has_ended; clock_sleep(watch_seconds)) {
+        long now = world->step + world_pulse;
+        idle = now == seen ? idle + watch_seconds : 0;
+        next_inquiry = now == seen ? next_inquiry : patience;
+        seen = now;
+        pthread_mutex_lock(&world->may_ask);
+        if (world->is_known && world->backend->answer_roll((struct roll_answer){world->step, idle}))
+            next_inquiry = idle + patience + 2 * roll_seconds;
+        if (idle > next_inquiry)
+            next_inquiry = idle + patience - inquire(world, idle);
+        pthread_mutex_unlock(&world->may_ask);
     }
     return NULL;
 }
@@ -98,11 +119,6 @@ bool world_colour(int rank, int *colour, struct error *error) {
                   "NCCL_TESTS_SPLIT must be AND, OR, MOD or DIV and a number, such as \"MOD 8\"");
 }
 
-static size_t available_bytes(struct arena *arena) {
-    const char *field = text_field(arena, system_text(arena, "/proc/meminfo"), "MemAvailable");
-    return field ? strtoul(field, NULL, 10) << 10 : SIZE_MAX;
-}
-
 static int by_value(const void *one, const void *other) {
     return *(const int *)one - *(const int *)other;
 }
@@ -125,6 +141,7 @@ bool world_open(struct arena *arena, struct world *world, struct error *error) {
     struct member own = {.process = getpid()};
     world->doing = "set-up";
     world->step = 1;
+    pthread_mutex_init(&world->may_ask, NULL);
     if (pthread_create(&world->watcher, NULL, watch, world) != 0)
         return FAIL(error, "cannot start a thread");
     if (!world->backend->open(&world->place, error) ||
@@ -132,7 +149,7 @@ bool world_open(struct arena *arena, struct world *world, struct error *error) {
         !world_colour(world->place.rank, &own.colour, error))
         return false;
     snprintf(own.host, sizeof own.host, "%s", node_own_name(arena));
-    own.spare_bytes = available_bytes(arena) / (size_t)world->place.ranks_on_host;
+    own.spare_bytes = host_usable_bytes() / (size_t)world->place.ranks_on_host;
     world->members = NEW_ARRAY(arena, struct member, (size_t)world->place.ranks);
     if (!world->backend->share(&own, world->members, sizeof own, error))
         return false;
@@ -149,7 +166,9 @@ bool world_open(struct arena *arena, struct world *world, struct error *error) {
 }
 
 void world_close(struct world *world) {
+    pthread_mutex_lock(&world->may_ask);
     world->is_known = false;
+    pthread_mutex_unlock(&world->may_ask);
     world->doing = "closing";
     world_step(world);
     world->backend->close();

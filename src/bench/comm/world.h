@@ -24,9 +24,13 @@ struct world {
     // For the watching thread.
     pthread_t watcher;
     _Atomic long step;
+    pthread_mutex_t may_ask;
     _Atomic bool is_known, has_ended;
     const char *_Atomic doing;
 };
+
+// Long work between two steps raises this, to show that it is no hang.
+extern _Atomic long world_pulse;
 
 // Reads NCCL_TESTS_SPLIT and NCCL_TESTS_SPLIT_MASK.
 bool world_colour(int rank, int *colour, struct error *error);

@@ -35,6 +35,7 @@ struct exact_case {
     enum datum type;
     enum reduction reduction;
     uint64_t ranks, seed;
+    bool scales_first; // the library multiplies the parts of an average by 1/n, and then adds
 };
 
 SHARED bool datum_is_float(enum datum type) {
@@ -58,7 +59,8 @@ SHARED unsigned datum_bytes(enum datum type) {
 }
 
 SHARED uint64_t datum_mask(enum datum type) {
-    return ~(uint64_t)0 >> (64 - 8 * datum_bytes(type));
+    unsigned bytes = datum_bytes(type);
+    return bytes >= 8 ? ~(uint64_t)0 : ((uint64_t)1 << 8 * bytes) - 1;
 }
 
 // 0 for an unsigned type.
@@ -188,13 +190,17 @@ SHARED uint64_t exact_extreme(struct exact_element element, uint64_t place) {
                             : least + ordinal - half;
 }
 
-// Only the pivot gives anything, as a library may round each part when it divides.
-SHARED uint64_t exact_float_average(struct exact_element element) {
+// Two places give the same value, and the rest none, as a library may round each part when it
+// divides.
+SHARED uint64_t exact_float_average(struct exact_element element, uint64_t from, uint64_t to) {
+    if (from > 1)
+        return 0;
     uint64_t bias = datum_bias(element.of->type), exponent = bias;
-    while (exponent < 2 * bias && element.of->ranks >> (exponent - bias))
+    while (exponent < 2 * bias - 1 && element.of->ranks >> (exponent - bias))
         exponent++;
-    return (element.key & 1 ? datum_sign(element.of->type) : 0) |
-           datum_in_binade(element.of->type, exponent, element.key << 8);
+    bool may_vanish = exponent == 2 * bias - 1; // and a zero has no sure sign
+    return (element.key & 1 && !may_vanish ? datum_sign(element.of->type) : 0) |
+           datum_in_binade(element.of->type, exponent + (to - from > 1), element.key << 8);
 }
 
 // The reduction over places `from` to `to - 1`, which are one place or all.
@@ -206,8 +212,7 @@ SHARED uint64_t exact_over(struct exact_element element, uint64_t from, uint64_t
     if (datum_is_float(type))
         return reduction == REDUCE_PRODUCT   ? exact_float_product(element, from, to)
                : reduction != REDUCE_AVERAGE ? exact_float_sum(element, from, to)
-               : from                        ? 0
-                                             : exact_float_average(element);
+                                             : exact_float_average(element, from, to);
     uint64_t first = random_word(element.key, from), last = random_word(element.key, to);
     return datum_mask(type) &
            (reduction == REDUCE_PRODUCT ? (last | 1) * odd_inverse(first | 1)
@@ -233,7 +238,7 @@ SHARED uint64_t exact_result(const struct exact_case *of, uint64_t index) {
 
 // In units of the last place. Only a float average has any: 1/n may be rounded before it is used.
 SHARED uint64_t exact_tolerance(const struct exact_case *of) {
-    return of->reduction == REDUCE_AVERAGE && datum_is_float(of->type) &&
+    return of->scales_first && of->reduction == REDUCE_AVERAGE && datum_is_float(of->type) &&
                    of->ranks & (of->ranks - 1)
                ? 2
                : 0;
