@@ -194,6 +194,17 @@ static bool is_wanted(const struct trial *trial, const struct program *program,
                                  : !(program_is_uneven(program) && trial->settings.only_in_place);
 }
 
+static void print_verdict(struct arena *arena, const text_list *failed,
+                          const text_list *unchecked) {
+    if (failed->count)
+        printf("# Verdict: defective: %s\n", text_join(arena, failed, ", "));
+    else if (unchecked->count)
+        printf("# Verdict: incomplete: no data between ranks was checked in %s\n",
+               text_join(arena, unchecked, ", "));
+    else
+        puts("# Verdict: ok");
+}
+
 static int run_programs(struct call *call, struct trial *trial, struct collective_report *report,
                         const struct program *only) {
     text_list failed = {0}, unchecked = {0};
@@ -212,11 +223,7 @@ static int run_programs(struct call *call, struct trial *trial, struct collectiv
             LIST_ADD(call->arena, unchecked, program->name);
     }
     if (!only && report->out)
-        fprintf(report->out, "# Verdict: %s%s\n",
-                failed.count      ? "defective: "
-                : unchecked.count ? "incomplete: no data between ranks was checked in "
-                                  : "ok",
-                text_join(call->arena, failed.count ? &failed : &unchecked, ", "));
+        print_verdict(call->arena, &failed, &unchecked);
     return failed.count ? EXIT_DEFECT : only || !unchecked.count ? EXIT_FIT : EXIT_INCOMPLETE;
 }
 

@@ -159,6 +159,7 @@ SHARED uint64_t exact_float_sum(struct exact_element element, uint64_t from, uin
     if (from >= active)
         return 0;
     to = to < active ? to : active;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every format has room for at least 8
     uint64_t stride = room / (active + 1), total = (to - from) * stride +
                                                    random_word(element.key, to) % stride -
                                                    random_word(element.key, from) % stride;
