@@ -240,10 +240,9 @@ void supervisor_start(struct supervisor *supervisor, struct arena *arena, struct
     uv_timer_start(&watch->timer, on_tick, TICK_MS, TICK_MS);
 }
 
-void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count) {
+void supervisor_run(struct supervisor *supervisor, struct child *child) {
     struct arena scope = {0};
-    for (size_t i = 0; i < count; i++)
-        supervisor_start(supervisor, &scope, &children[i]);
+    supervisor_start(supervisor, &scope, child);
     uv_run(&supervisor->loop, UV_RUN_DEFAULT);
     arena_release(&scope);
 }

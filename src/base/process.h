@@ -38,8 +38,8 @@ struct supervisor;
 
 // From here until the arena's release, SIGINT, SIGTERM and SIGHUP end the children, not us.
 struct supervisor *supervisor_open(struct arena *arena, struct error *error);
-// Runs the children at the same time and returns when all have ended.
-void supervisor_run(struct supervisor *supervisor, struct child *children, size_t count);
+// Runs one child to its end.
+void supervisor_run(struct supervisor *supervisor, struct child *child);
 // For children that come and go. `arena` must last until supervisor_wait has returned.
 void supervisor_start(struct supervisor *supervisor, struct arena *arena, struct child *child);
 // Returns when no child is left. Calls `tick` ten times a second meanwhile.

@@ -58,9 +58,8 @@ static bool find_hosts(struct call *call, struct launcher *launcher, host_list *
         : allocation    ? LAUNCHER_SLURM
                         : LAUNCHER_SSH,
         seconds_of(flags->timeout), allocation != NULL};
-    if (allocation &&
-        !text_equal(allocation,
-                    node_own_name(call->arena))) { // it will have ended when the run is resumed
+    bool has_others = allocation && !text_equal(allocation, node_own_name(call->arena));
+    if (has_others) { // the allocation will have ended when the run is resumed
         json_object *reach = json_object_object_get(call->record, "reach");
         json_put(reach, "host-list", json_texts(&(text_list){&allocation, 1}));
         json_put_text(reach, "launcher", launcher_names[launcher->kind]);
@@ -69,11 +68,10 @@ static bool find_hosts(struct call *call, struct launcher *launcher, host_list *
         return hosts_from_file(call->arena, flags->host_file, usual, hosts, &call->error);
     if (!flags->host_list.count && !allocation && launcher->kind != LAUNCHER_SSH)
         return REFUSE(&call->error, "--launcher %s needs hosts: give -l or -f", flags->launcher);
-    const char *text = allocation               ? allocation
+    const char *text = has_others               ? allocation
                        : flags->host_list.count ? text_join(call->arena, &flags->host_list, ",")
                                                 : "localhost";
-    if (text_equal(allocation, node_own_name(call->arena)))
-        text = "localhost";
+
     return hosts_from_text(call->arena, text, usual, hosts, &call->error);
 }
 

@@ -95,7 +95,7 @@ static int run_monitor(struct call *call) {
     monitor_prepare(&runner, &job, &child, fmax(seconds_of(flags->interval), 0.01),
                     fmax(seconds_of(flags->interval), 1));
     child.timeout = seconds_of(flags->duration);
-    supervisor_run(runner.supervisor, &child, 1);
+    supervisor_run(runner.supervisor, &child);
     if (child.ending == CHILD_TIMED_OUT || child.ending == CHILD_INTERRUPTED)
         return EXIT_FIT;
     console_error(&call->console, "the monitor has stopped: %s", job.result->problems.items->why);

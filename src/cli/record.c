@@ -13,11 +13,18 @@ json_object *command_flags(struct call *call) {
     return options_to_json(&own);
 }
 
-json_object *command_defaults(struct call *call) {
-    struct option_set fresh = {
-        {{call->command->options, arena_allocate(call->arena, 1, call->command->flags_size)}}};
-    options_reset(call->arena, &fresh);
+static json_object *defaults_of(struct arena *arena, const struct option_spec *specs, size_t size) {
+    struct option_set fresh = {{{specs, arena_allocate(arena, 1, size)}}};
+    options_reset(arena, &fresh);
     return options_to_json(&fresh);
+}
+
+json_object *command_defaults(struct call *call) {
+    return defaults_of(call->arena, call->command->options, call->command->flags_size);
+}
+
+static json_object *reach_flags(struct call *call) {
+    return options_to_json(&(struct option_set){{{cluster_options, call->cluster}}});
 }
 
 static void make_absolute(json_object *flags, const char *name) {
@@ -34,8 +41,7 @@ static void describe(struct call *call, const char *id, json_object *hosts) {
     json_put_text(record, "command", call->command->name);
     json_put_text(record, "started_on", node_own_name(call->arena));
     json_put(record, "flags", command_flags(call));
-    json_object *reach = json_put(
-        record, "reach", options_to_json(&(struct option_set){{{cluster_options, call->cluster}}}));
+    json_object *reach = json_put(record, "reach", reach_flags(call));
     json_object_object_del(reach, "host-password");
     json_object_object_del(reach, "docker-password");
     json_object_object_del(reach, "docker-username");
@@ -47,11 +53,9 @@ static void describe(struct call *call, const char *id, json_object *hosts) {
 // The flags that reach hosts, as given now, replace the earlier ones.
 static json_object *reach_of(struct call *call, const json_object *earlier) {
     struct arena *arena = call->arena;
-    struct option_set fresh = {{{cluster_options, NEW(arena, struct cluster_flags)}}};
-    options_reset(arena, &fresh);
-    json_object *usual = json_owned(arena, options_to_json(&fresh)),
-                *given = json_owned(arena, options_to_json(&(struct option_set){
-                                               {{cluster_options, call->cluster}}})),
+    json_object *usual =
+                    json_owned(arena, defaults_of(arena, cluster_options, sizeof *call->cluster)),
+                *given = json_owned(arena, reach_flags(call)),
                 *reach = json_object_object_get(earlier, "reach");
     if (!json_object_is_type(reach, json_type_object))
         return given;
@@ -68,7 +72,8 @@ static json_object *reach_of(struct call *call, const json_object *earlier) {
 static bool take_up(struct call *call, const json_object *earlier) {
     struct arena *arena = call->arena;
     struct run_flags *flags = call->flags;
-    struct cluster_flags given = *call->cluster, *cluster = call->cluster;
+    struct cluster_flags *cluster = call->cluster;
+    const char *folder = cluster->resume;
     struct option_set own = own_options(call), reach = {{{cluster_options, cluster}}};
     json_object *now = json_owned(arena, command_flags(call)),
                 *usual = json_owned(arena, command_defaults(call));
@@ -89,12 +94,12 @@ static bool take_up(struct call *call, const json_object *earlier) {
     if (!cluster->host_file && !cluster->host_list.count &&
         !text_equal(origin, node_own_name(arena)))
         return REFUSE(&call->error,
-                      "%s is a run of another machine; resume it there, or give -l %.200s",
-                      given.resume, origin ? origin : "NAME");
-    cluster->resume = flags->output_dir = given.resume;
+                      "%s is a run of another machine; resume it there, or give -l %.200s", folder,
+                      origin ? origin : "NAME");
+    cluster->resume = flags->output_dir = folder;
     flags->dry_run = dry_run;
     if (flags->config_file) { // the saved one has the overrides in it
-        flags->config_file = arena_printf(arena, "%s/sb.config.yaml", given.resume);
+        flags->config_file = arena_printf(arena, "%s/sb.config.yaml", folder);
         flags->overrides = (text_list){0};
     }
     return true;

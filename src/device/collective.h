@@ -56,8 +56,7 @@ struct collective_backend {
     bool (*share)(const void *own, void *all, size_t bytes, struct error *error);
     bool (*barrier)(struct error *error);
     // These two are for another thread. The first is true if anyone has asked. The second leaves
-    // the
-    // answers of silent ranks as they were, and is false if the library allows no roll call.
+    // the answers of silent ranks as they were, and is false if the library allows no roll call.
     bool (*answer_roll)(struct roll_answer own);
     bool (*call_roll)(struct roll_answer *answers, double seconds);
     void (*close)(void);

@@ -33,7 +33,7 @@ static bool send_to_look(struct runner *runner, struct look *look) {
     }
     job_prepare(&job, &child, NULL, "look", request);
     console_status(runner->console, "Looking at the hardware");
-    supervisor_run(runner->supervisor, &child, 1);
+    supervisor_run(runner->supervisor, &child);
     console_clear_status(runner->console);
     const struct problem *problem = result.problems.items;
     look->why_not = problem ? problem->why : "no answer";

@@ -25,21 +25,21 @@ const char *const datum_names[] = {"int8",   "uint8",  "int32", "uint32", "int64
                                    "f8e4m3", "f8e5m2", "all",   NULL};
 const char *const reduction_names[] = {"sum", "prod", "max", "min", "avg", "mulsum", "all", NULL};
 
-static size_t blocks_of(const struct row *row) {
-    return row->program->sends_blocks || row->program->receives_blocks ? row->data.ranks : 1;
+static bool has_blocks(const struct program *program) {
+    return program->sends_blocks || program->receives_blocks;
 }
 
 size_t row_count_for(const struct row *row, size_t requested_bytes) {
     size_t size = datum_bytes(row->data.type), elements = requested_bytes / size;
-    return row->program->sends_blocks || row->program->receives_blocks
-               ? elements / row->data.ranks / (16 / size) * (16 / size)
-               : elements;
+    return has_blocks(row->program) ? elements / row->data.ranks / (16 / size) * (16 / size)
+                                    : elements;
 }
 
 size_t row_bytes(const struct row *row) {
     if (program_is_uneven(row->program))
         return row->busiest_bytes;
-    return row->count * blocks_of(row) * datum_bytes(row->data.type);
+    return row->count * (has_blocks(row->program) ? row->data.ranks : 1) *
+           datum_bytes(row->data.type);
 }
 
 size_t row_sent(const struct row *row) {

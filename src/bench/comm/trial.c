@@ -17,9 +17,9 @@ bool trial_open(struct trial *trial, struct error *error) {
     if (settings->least_bytes > room)
         return REFUSE(error, "minbytes is more than the %s that a rank can have",
                       text_of_bytes((double)room).text);
-    trial->buffer_bytes = settings->most_bytes = MIN(settings->most_bytes, room);
+    settings->most_bytes = MIN(settings->most_bytes, room);
     for (size_t i = 0; i < COUNT_OF(trial->buffers); i++) {
-        size_t bytes = trial->buffer_bytes + 8 * (size_t)settings->misalignment + PAGE;
+        size_t bytes = settings->most_bytes + 8 * (size_t)settings->misalignment + PAGE;
         char *memory = NEW_ARRAY(trial->arena, char, bytes);
         for (size_t page = 0; page < bytes; page += PAGE, world_pulse++)
             memory[page] = 1; // so that no timed call faults it in
@@ -59,7 +59,7 @@ static struct collective_call call_for(const struct trial *trial, const struct r
                                        bool in_place, size_t turn) {
     size_t bytes = row_bytes(row),
            start = (size_t)trial->settings.misalignment * datum_bytes(row->data.type) +
-                   (bytes ? turn % (trial->buffer_bytes / bytes) * bytes : 0);
+                   (bytes ? turn % (trial->settings.most_bytes / bytes) * bytes : 0);
     return row_call(row, trial->buffers[in_place] + start, trial->buffers[1] + start);
 }
 

@@ -31,7 +31,7 @@ struct trial {
     void *context;
 
     char *buffers[2];
-    size_t buffer_bytes;
+
     struct half *shared;
     uint64_t seed;
     int complaints;
